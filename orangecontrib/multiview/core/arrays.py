@@ -1,0 +1,115 @@
+"""Features held in an array, a sparse matrix or a data frame."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .dataset import Features, Matrix, columns_of, side_by_side
+
+
+class ArrayFeatures(Features):
+    """A numeric array or a sparse matrix."""
+
+    def __init__(self, cells: Matrix, names: Sequence[str]) -> None:
+        self.native = cells
+        self.names = tuple(names)
+
+    def __len__(self) -> int:
+        return self.native.shape[0]
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.native[rows], self.names)
+
+    def select(self, columns: Sequence[int]) -> Self:
+        return type(self)(columns_of(self.native, columns), [self.names[i] for i in columns])
+
+    def after(self, names: Sequence[str], values: np.ndarray) -> Self:
+        return type(self)(side_by_side(values, self.native), (*names, *self.names))
+
+    @cached_property
+    def numbers(self) -> Matrix:
+        return self.native.astype(float, copy=False)
+
+
+class FrameFeatures(Features):
+    """A data frame. `categories` fixes the codes of its non-numeric columns, by column name."""
+
+    def __init__(self, frame: pd.DataFrame, categories: Mapping[str, pd.Index]) -> None:
+        self.native = frame
+        self.categories = categories
+        self.names = tuple(map(str, frame.columns))
+
+    def __len__(self) -> int:
+        return len(self.native)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.native.iloc[rows], self.categories)
+
+    def select(self, columns: Sequence[int]) -> Self:
+        return type(self)(self.native.iloc[:, list(columns)], self.categories)
+
+    def after(self, names: Sequence[str], values: np.ndarray) -> Self:
+        frame = pd.DataFrame(values, columns=list(names), index=self.native.index)
+        if self.names:
+            frame = pd.concat([frame, self.native.set_axis(list(self.names), axis=1)], axis=1)
+        return type(self)(frame, self.categories)
+
+    def anonymous(self) -> Self:
+        return type(self)(self.native.reset_index(drop=True), self.categories)
+
+    @cached_property
+    def numbers(self) -> Matrix:
+        all_numeric = all(dtype.kind in "biuf" for dtype in self.native.dtypes)
+        if all_numeric and self.categories.keys().isdisjoint(self.names):
+            return self.native.to_numpy(dtype=float, na_value=np.nan)
+        return np.column_stack([self._column(i, name) for i, name in enumerate(self.names)])
+
+    @property
+    def levels(self) -> tuple[int, ...]:
+        return tuple(len(self.categories.get(name, ())) for name in self.names)
+
+    def _column(self, position: int, name: str) -> np.ndarray:
+        column = self.native.iloc[:, position]
+        if name in self.categories:
+            return codes_of(column, self.categories[name])
+        return as_numbers(column, name)
+
+
+def categories_of(frame: pd.DataFrame) -> dict[str, pd.Index]:
+    """The values of each column that holds categories or text."""
+    return {
+        str(name): distinct(frame[name])
+        for name, dtype in frame.dtypes.items()
+        if dtype.kind == "O" and not _holds_numbers(frame[name])
+    }
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(column)
+    return kind in {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+
+def distinct(values: Any) -> pd.Index:
+    """The known values, each once, sorted."""
+    return pd.Index(pd.factorize(np.asarray(values, dtype=object), sort=True)[1])
+
+
+def codes_of(values: Any, categories: pd.Index) -> np.ndarray:
+    """Each value's position among the categories; NaN for a missing or a new one."""
+    codes = categories.astype(object).get_indexer(pd.Index(np.asarray(values, dtype=object), dtype=object))
+    return np.where(codes < 0, np.nan, codes)
+
+
+def as_numbers(column: pd.Series, name: str) -> np.ndarray:
+    """A column of numbers, dates or durations as floats. Dates count in seconds."""
+    if column.dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz)
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    try:
+        return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Column '{name}' must hold numbers or dates: {error}") from error

@@ -1,0 +1,140 @@
+"""Raw columns as points in a space where distances mean something.
+
+Each view gets the same total variance, whatever its width and units. The target is never looked at.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..completion import Completion
+from ..dataset import Dataset, Features, Matrix
+
+#: A view of this many numeric columns, filled no more than this, is taken for counts such as words.
+FEWEST_COUNT_COLUMNS, DENSEST_COUNTS = 50, 0.2
+#: A category's indicator keeps its own spread, so a rare category is no outlier.
+INDICATOR_GAIN = 1.2
+#: Values within about this many mean deviations of the median are left as they are.
+TAMING_WIDTH = 1.5
+FARTHEST_TAMED, FARTHEST_PLAIN = 6, 1000
+ROWS_FOR_MEDIANS = 5000
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """Logarithms, inverse document frequency and unit rows. Standardising would blow up rare words."""
+
+    unit: float
+    rarity: np.ndarray
+
+    @classmethod
+    def fit(cls, cells: Matrix) -> Self:
+        cells = _without_zeros(cells)
+        rows_with = np.bincount(cells.indices, minlength=cells.shape[1])
+        rarity = (np.log((1 + cells.shape[0]) / (1 + rows_with)) + 0.1) * (rows_with > 0)
+        return cls(float(np.median(np.abs(cells.data))) if cells.nnz else 1, rarity)
+
+    def __call__(self, cells: Matrix) -> Matrix:
+        cells = _without_zeros(cells)
+        sizes = np.logaddexp(0, np.log(np.abs(cells.data)) - np.log(self.unit))  # log1p, without overflow
+        cells.data = np.sign(cells.data) * sizes * self.rarity[cells.indices]
+        lengths = np.sqrt(np.asarray(cells.multiply(cells).sum(axis=1)).ravel())
+        cells.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(cells.indptr))
+        return cells
+
+
+def _without_zeros(cells: Matrix) -> Matrix:
+    cells = sp.csr_matrix(cells, copy=True)
+    cells.sum_duplicates()
+    cells.eliminate_zeros()
+    return cells
+
+
+@dataclass(frozen=True)
+class _Standard:
+    """Standardised columns. Taming first pulls long tails in, so that outliers do not rule distances."""
+
+    n_indicators: int
+    tame: bool
+    sizes: np.ndarray
+    medians: np.ndarray
+    deviations: np.ndarray
+    means: np.ndarray | float = 0.0
+    gains: np.ndarray | float = 1.0
+    norm: float = 1.0
+
+    @classmethod
+    def fit(cls, cells: Matrix, n_indicators: int, tame: bool) -> Self:
+        cells = cells.toarray() if sp.issparse(cells) else cells
+        sizes = np.maximum(cells.max(axis=0), -cells.min(axis=0))  # dividing by these, nothing overflows
+        sizes[sizes == 0] = 1
+        sample = cells[:: 1 + len(cells) // ROWS_FOR_MEDIANS] / sizes
+        medians = np.median(sample, axis=0)
+        deviations = np.abs(sample - medians).mean(axis=0) * TAMING_WIDTH
+        deviations[deviations < 1e-14] = 1
+        deviations[:n_indicators] = 1
+        shaped = cls(n_indicators, tame, sizes, medians, deviations)._shaped(cells)
+        means = shaped.mean(axis=0)
+        shaped -= means
+        spreads = np.sqrt(np.einsum("ij,ij->j", shaped, shaped) / len(shaped))
+        gains = (spreads > 1e-9) / np.maximum(spreads, 1e-9)
+        gains[:n_indicators] = INDICATOR_GAIN
+        norm = float(np.linalg.norm(gains * spreads))
+        return cls(n_indicators, tame, sizes, medians, deviations, means, gains, norm if norm > 1e-9 else 1)
+
+    def _shaped(self, cells: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            points = np.divide(cells, self.sizes, order="C")
+        np.clip(points, -1e100, 1e100, out=points)
+        points -= self.medians
+        points /= self.deviations
+        if self.tame:
+            numeric = points[:, self.n_indicators :]
+            np.arcsinh(numeric, out=numeric)
+        return points
+
+    def __call__(self, cells: Matrix) -> np.ndarray:
+        points = self._shaped(cells.toarray() if sp.issparse(cells) else cells)
+        points -= self.means
+        points *= self.gains
+        farthest = FARTHEST_TAMED if self.tame else FARTHEST_PLAIN
+        np.clip(points, -farthest, farthest, out=points)
+        points /= self.norm
+        return points
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """For each view: its columns, their completion, and their scaling."""
+
+    views: tuple[tuple[Sequence[int], Completion, _Counts | _Standard], ...]
+
+    @classmethod
+    def fit(cls, data: Dataset, views: Sequence[Sequence[int]], tame: bool) -> Self:
+        """Learn from the features of `data`. `views` are positions of its columns."""
+        fitted = []
+        for columns in views:
+            view = data.select(columns)
+            completion = Completion.fit(view)
+            cells = completion(view.features)
+            n_indicators = cells.shape[1] - len(completion.numeric)
+            counts = len(completion.numeric) >= FEWEST_COUNT_COLUMNS and _density(cells) <= DENSEST_COUNTS
+            scaling = _Counts.fit(cells) if counts else _Standard.fit(cells, n_indicators, tame)
+            fitted.append((columns, completion, scaling))
+        return cls(tuple(fitted))
+
+    def __call__(self, features: Features) -> Matrix:
+        """The points, of mean squared length one. They are sparse if a view holds counts."""
+        parts = [scaling(completion(features.select(columns))) for columns, completion, scaling in self.views]
+        if len(parts) == 1:
+            return parts[0]
+        points = sp.hstack(parts, format="csr") if any(map(sp.issparse, parts)) else np.hstack(parts)
+        points /= np.sqrt(len(parts))
+        return points
+
+
+def _density(cells: Matrix) -> float:
+    return np.count_nonzero(cells.data if sp.issparse(cells) else cells) / (cells.shape[0] * cells.shape[1])

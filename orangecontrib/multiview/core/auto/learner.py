@@ -1,0 +1,101 @@
+"""Auto pools kernel ridge, linear ridge and random trees, by their own held-out scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..combiners.linear import fit_least_squares
+from ..combiners.pool import fit_softmax
+from ..dataset import Dataset, Features
+from ..trainer import Constant, Predictor, Trainer
+from .embedding import Embedding
+from .kernel import fit_kernel_ridge
+from .linear import fit_linear
+from .problem import MOST_BLOCKS, Problem, Scorer
+from .trees import fit_trees
+
+
+@dataclass(frozen=True)
+class Auto(Trainer):
+    """The default learner. `views` are positions of columns; by default all columns are one view."""
+
+    views: tuple[tuple[int, ...], ...] | None = None
+
+    name = "Auto"
+    largest_value = float(np.finfo(float).max)
+    calibrated = True
+    counts_weights = True
+    may_hold_gil = False
+
+    def across(self, views: tuple[tuple[int, ...], ...]) -> "Auto":
+        return Auto(views)
+
+    def shortcut(self, data: Dataset) -> str | None:
+        if data.groups is not None:
+            return "leave-one-group-out" if len(np.unique(data.groups)) <= MOST_BLOCKS else "leave-groups-out"
+        return "leave-one-out" if data.time is None else None
+
+    def fit(self, data: Dataset, seed: int) -> Predictor:
+        return self.fit_held_out(data, seed)[0]
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
+        if np.ptp(data.y) == 0 or not data.features.names:
+            return Constant(data.prior), np.tile(data.prior, (len(data), 1))
+        data, outputs = _normalised(data)
+        problem = Problem.of(data, seed)
+        views = self.views or (tuple(range(len(data.features.names))),)
+        # Taming bends a straight line, which costs a linear model of a numeric target.
+        plans = [(True, (fit_kernel_ridge, fit_linear, fit_trees))]
+        if data.classes is None:
+            plans = [(True, (fit_kernel_ridge,)), (False, (fit_linear, fit_trees))]
+
+        parts, held_out = [], []
+        for tame, fitters in plans:
+            embedding = Embedding.fit(data, views, tame)
+            points = embedding(data.features)
+            scorers, scores = zip(*(fit(points, problem) for fit in fitters), strict=True)
+            parts.append((embedding, scorers))
+            held_out += scores
+        all_scores = np.concatenate(held_out)
+        pool = (fit_least_squares if data.classes is None else fit_softmax)(all_scores, data)
+        return AutoModel(tuple(parts), pool, outputs), outputs(pool(all_scores))
+
+
+@dataclass(frozen=True)
+class _Outputs:
+    """The way back from a standardised target, or from only the classes that occur."""
+
+    width: int
+    columns: np.ndarray
+    mean: float = 0.0
+    spread: float = 1.0
+
+    def __call__(self, predictions: np.ndarray) -> np.ndarray:
+        restored = np.zeros((len(predictions), self.width))
+        restored[:, self.columns] = predictions * self.spread + self.mean
+        return restored
+
+
+def _normalised(data: Dataset) -> tuple[Dataset, _Outputs]:
+    if data.classes is None:
+        mean, spread = float(data.prior[0]), float(np.ptp(data.y))
+        return replace(data, y=(data.y - mean) / spread), _Outputs(1, np.arange(1), mean, spread)
+    seen, y = np.unique(data.y, return_inverse=True)
+    return replace(data, y=y, classes=data.classes[seen]), _Outputs(data.n_outputs, seen)
+
+
+@dataclass(frozen=True)
+class AutoModel(Predictor):
+    """Auto's fitted parts, and their pool."""
+
+    parts: tuple[tuple[Embedding, tuple[Scorer, ...]], ...]
+    pool: Callable[[np.ndarray], np.ndarray]
+    outputs: _Outputs
+
+    def predict(self, features: Features) -> np.ndarray:
+        scores = []
+        for embedding, scorers in self.parts:
+            points = embedding(features)
+            scores += [scorer(points) for scorer in scorers]
+        return self.outputs(self.pool(np.concatenate(scores)))

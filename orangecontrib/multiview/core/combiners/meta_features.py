@@ -1,0 +1,43 @@
+"""The columns that a meta-learner is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..dataset import one_hot
+
+KINDS = ("probabilities", "labels", "paper")
+
+
+@dataclass(frozen=True)
+class MetaFeatures:
+    """One of `KINDS`. In regression each kind is simply the members' predictions."""
+
+    kind: str = "probabilities"
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise ValueError(f"meta_features must be one of {KINDS}, not {self.kind!r}.")
+
+    def names(self, labels: Sequence[str], classes: np.ndarray | None) -> list[str]:
+        """The columns' names, given the members' labels."""
+        if classes is None:
+            return [f"{label}: prediction" for label in labels]
+        if self.kind == "probabilities":
+            return [f"{label}: P({name})" for label in labels for name in classes]
+        if self.kind == "labels":
+            return [f"{label}: says {name}" for label in labels for name in classes]
+        votes = [f"{label}: says {name}" for label in labels for name in classes[1:]]
+        return [f"mean P({name})" for name in classes] + votes
+
+    def values(self, predictions: np.ndarray) -> np.ndarray:
+        """The columns, from predictions that are members by rows by outputs."""
+        n_outputs = predictions.shape[2]
+        if self.kind == "probabilities" or n_outputs == 1:
+            return np.hstack(list(predictions))
+        votes = [one_hot(block.argmax(axis=1), n_outputs) for block in predictions]
+        if self.kind == "labels":
+            return np.hstack(votes)
+        # The paper's package leaves out each view's first class, which the others imply.
+        return np.hstack([predictions.mean(axis=0), *(block[:, 1:] for block in votes)])

@@ -1,0 +1,109 @@
+"""Makes raw columns fit for learners that take only complete numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from .arrays import ArrayFeatures
+from .dataset import Dataset, Features, Matrix, columns_of, side_by_side
+from .trainer import Predictor, Trainer
+
+#: Rarer categories get no column, so that a column of IDs cannot make the data square.
+MOST_CATEGORIES = 100
+
+
+@dataclass(frozen=True)
+class Completion:
+    """Gives each category a column of 0 and 1, and fills gaps with the training mean."""
+
+    numeric: list[int]
+    categories: dict[int, np.ndarray]  # a column's position -> the codes that get a column
+    means: np.ndarray | None  # None leaves the gaps
+
+    @classmethod
+    def fit(cls, data: Dataset, fill: bool = True) -> Self:
+        """Learn the categories and the means from `data`."""
+        cells, levels, weights = data.features.numbers, data.features.levels, data.unit_weights
+        categories = {}
+        for position in np.flatnonzero(levels).tolist():
+            codes = _column(cells, position)
+            known = ~np.isnan(codes)
+            shares = np.bincount(codes[known].astype(int), weights[known], levels[position])
+            commonest = np.argsort(-shares, kind="stable")[:MOST_CATEGORIES]
+            categories[position] = np.sort(commonest[shares[commonest] > 0])
+        completion = cls([i for i, count in enumerate(levels) if not count], categories, None)
+        return replace(completion, means=_means(completion(data.features), weights)) if fill else completion
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each column of the result, the position of the column that it came from."""
+        indicators = [position for position, codes in self.categories.items() for _ in codes]
+        return np.array(indicators + self.numeric, dtype=np.intp)
+
+    def __call__(self, features: Features) -> Matrix:
+        """The indicators, then the numeric columns. Sparse cells stay sparse."""
+        cells = features.numbers
+        if self.categories:
+            indicators = []
+            for position, codes in self.categories.items():
+                column = _column(cells, position)[:, None]
+                indicators.append(np.where(np.isnan(column), np.nan, column == codes))
+            cells = side_by_side(np.hstack(indicators), columns_of(cells, self.numeric))
+        if self.means is None:
+            return cells
+        gaps = np.isnan(cells.data if sp.issparse(cells) else cells)
+        if not gaps.any():
+            return cells
+        if not sp.issparse(cells):
+            return np.where(gaps, self.means, cells)
+        cells = cells.copy()
+        cells.data[gaps] = self.means[cells.indices[gaps]]
+        return cells
+
+
+def _column(cells: Matrix, position: int) -> np.ndarray:
+    return cells[:, [position]].toarray().ravel() if sp.issparse(cells) else cells[:, position]
+
+
+def _means(cells: Matrix, weights: np.ndarray) -> np.ndarray:
+    """Weighted means of the known cells; zero where none is known."""
+    shares = weights / weights.sum()
+    means = shares @ cells
+    gappy = np.flatnonzero(np.isnan(means))
+    for position in gappy:
+        column = _column(cells, position)
+        known = ~np.isnan(column)
+        means[position] = shares[known] @ column[known] / shares[known].sum() if known.any() else 0
+    return means
+
+
+class Completing(Trainer):
+    """A trainer that is given completed columns."""
+
+    def __init__(self, trainer: Trainer, fill: bool) -> None:
+        self.trainer, self.fill = trainer, fill
+        self.name, self.thread_safe = trainer.name, trainer.thread_safe
+
+    def fit(self, data: Dataset, seed: int) -> Predictor:
+        completion = Completion.fit(data, self.fill)
+        completed = replace(data, features=_completed(completion, data.features))
+        return _Completed(completion, self.trainer.fit(completed, seed))
+
+
+@dataclass(frozen=True)
+class _Completed(Predictor):
+    completion: Completion
+    predictor: Predictor
+
+    def predict(self, features: Features) -> np.ndarray:
+        return self.predictor.predict(_completed(self.completion, features))
+
+    @property
+    def model(self) -> Any:
+        return self.predictor.model
+
+
+def _completed(completion: Completion, features: Features) -> Features:
+    return ArrayFeatures(completion(features), [features.names[i] for i in completion.sources])

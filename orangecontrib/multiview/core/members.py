@@ -1,0 +1,62 @@
+"""A member is one learner on one view. Whatever goes wrong with it is reported under both names."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+
+import numpy as np
+
+from .dataset import Dataset, Features
+from .messages import LearnerError
+from .trainer import Constant, Predictor, Trainer
+
+_shared_generator_lock = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Member:
+    """A trainer, and the columns that it sees."""
+
+    view: str | None  # None for the meta-learner
+    columns: tuple[int, ...]
+    trainer: Trainer
+    label: str = ""  # unique within a stack: the view's name, with the learner's if the view has several
+    spans_views: bool = False  # it sees the columns of all views together
+
+    def fit(self, data: Dataset, seed: int) -> Predictor:
+        """Fit on data that has only this member's columns."""
+        if data.has_one_class:
+            return Constant(data.prior)  # a fold can lose a rare class, and most learners need two
+        with self._blamed(), nullcontext() if self.trainer.thread_safe else _shared_generator_lock:
+            return self.trainer.fit(data, seed)
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
+        """Fit once, and get held-out predictions through the trainer's shortcut."""
+        with self._blamed():
+            predictor, held_out = self.trainer.fit_held_out(data, seed)
+            return predictor, _checked(held_out, len(data), data.n_outputs)
+
+    def predict(self, predictor: Predictor, features: Features, n_outputs: int) -> np.ndarray:
+        """Predict from features that are only this member's columns."""
+        with self._blamed():
+            return _checked(predictor.predict(features), len(features), n_outputs)
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:
+            place = "as the meta-learner" if self.view is None else f"on view '{self.view}'"
+            cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+            raise LearnerError(f"{self.trainer.name} failed {place}: {cause}") from error
+
+
+def _checked(predictions: np.ndarray, n_rows: int, n_outputs: int) -> np.ndarray:
+    if predictions.shape != (n_rows, n_outputs):
+        raise ValueError(f"its predictions have the shape {predictions.shape}, not {(n_rows, n_outputs)}.")
+    if not np.isfinite(predictions).all():
+        raise ValueError("it predicted NaN or infinity.")
+    return predictions

@@ -1,0 +1,45 @@
+"""The errors and warnings that users meet, and how they quote users' names."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+MOST_NAMES_QUOTED = 8
+
+
+class LearnerError(ValueError):
+    """A learner failed. The message names it and its view; `__cause__` is its own exception."""
+
+
+class ViewWarning(UserWarning):
+    """Some columns are in no view, or in several."""
+
+
+def quoted(names: Iterable[object]) -> str:
+    """The first few names in quotes, and a count of the rest."""
+    all_names = [f"'{name}'" for name in names]
+    shown = ", ".join(all_names[:MOST_NAMES_QUOTED])
+    hidden = len(all_names) - MOST_NAMES_QUOTED
+    return f"{shown} and {hidden} more" if hidden > 0 else shown
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 row', '2 rows'."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """The names, with a number added to each repeat: 'kNN', 'kNN 2'."""
+    uses: Counter[str] = Counter()
+    unique: dict[str, None] = {}
+    for name in names:
+        candidate = name
+        while candidate in unique:
+            uses[name] += 1
+            candidate = f"{name} {uses[name] + 1}"
+        unique[candidate] = None
+    return list(unique)
+
+
+def absent_columns(names: Iterable[object]) -> ValueError:
+    """The error for data that lacks columns which a model was trained on."""
+    return ValueError(f"The data lacks columns that the model needs: {quoted(names)}.")

@@ -1,0 +1,64 @@
+"""Proposes views from column names alone."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+Proposal: TypeAlias = dict[str, list[str]]
+
+_SEPARATORS = re.compile(r"[\s_.:/|,;=()\[\]-]+")
+_INNER_BOUNDARIES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
+
+
+def propose_views(names: Sequence[str]) -> Proposal:
+    """Views from shared beginnings or endings of names. Empty if the names show no views."""
+    explicit = _grouped((name.split("__")[0].strip(), name) for name in names if "__" in name.strip(" _"))
+    if _convincing(explicit, names):
+        return explicit
+    for split in (_words, _word_parts):
+        proposal = _by_words({name: split(name) for name in names})
+        if _convincing(proposal, names):
+            return proposal
+    return {}
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in _SEPARATORS.split(name) if word]
+
+
+def _word_parts(name: str) -> list[str]:
+    """Words, also split where capitals or digits begin: `accX`, `mfcc12`."""
+    return [part for word in _words(name) for part in _INNER_BOUNDARIES.split(word)]
+
+
+def _by_words(words: dict[str, list[str]]) -> Proposal:
+    """Group by first word, and what is then left alone by last word: `mean radius`, `radius error`."""
+    words = {name: parts for name, parts in words.items() if len(parts) > 1}
+    proposal = _shared(words, lambda parts: parts[0])
+    placed = {name for names in proposal.values() for name in names}
+    left = {name: parts for name, parts in words.items() if name not in placed and not parts[-1].isdigit()}
+    for view, names in _shared(left, lambda parts: parts[-1]).items():
+        proposal.setdefault(view, []).extend(names)
+    if len(proposal) == 1 and len(placed) > len(words) / 2:
+        # A word that all share says nothing: `feat_audio_1`, `feat_acc_1`.
+        return _by_words({name: parts[1:] for name, parts in words.items() if name in placed})
+    order = {name: position for position, name in enumerate(words)}
+    return dict(sorted(proposal.items(), key=lambda item: order[item[1][0]]))
+
+
+def _shared(words: dict[str, list[str]], key: Callable[[list[str]], str]) -> Proposal:
+    groups = _grouped((key(parts), name) for name, parts in words.items())
+    return {view: names for view, names in groups.items() if len(names) > 1}
+
+
+def _grouped(keyed_names: Iterable[tuple[str, str]]) -> Proposal:
+    """Names by key, whatever its letter case. A view is spelled as its first column spells it."""
+    spelling: dict[str, str] = {}
+    groups: Proposal = {}
+    for key, name in keyed_names:
+        groups.setdefault(spelling.setdefault(key.casefold(), key), []).append(name)
+    return groups
+
+
+def _convincing(proposal: Proposal, names: Sequence[str]) -> bool:
+    return len(proposal) >= 2 and "" not in proposal and sum(map(len, proposal.values())) > len(names) / 2

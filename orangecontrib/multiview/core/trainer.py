@@ -1,0 +1,66 @@
+"""A trainer hides the library: it fits on a dataset and returns a predictor."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .dataset import Dataset, Features
+
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+class Predictor(ABC):
+    """Something fitted."""
+
+    @abstractmethod
+    def predict(self, features: Features) -> np.ndarray:
+        """A row for each row: the probability of each of the dataset's classes, or one number."""
+
+    @property
+    def model(self) -> Any:
+        """The fitted object, as its own library knows it."""
+        return self
+
+
+class Trainer(ABC):
+    """Something that can be fitted, any number of times, without being changed."""
+
+    name: str
+    #: Trees compute in float32, and most other learners square their input.
+    largest_value = LARGEST_FLOAT32
+    #: Whether probabilities near zero can be taken at their word. Votes and counts cannot.
+    calibrated = False
+    #: Whether a row of weight two is exactly two rows, in any order.
+    counts_weights = False
+    #: False where the library draws from one random generator for the whole process.
+    thread_safe = True
+    #: False where threads already run side by side, so that worker processes would gain nothing.
+    may_hold_gil = True
+
+    @abstractmethod
+    def fit(self, data: Dataset, seed: int) -> Predictor:
+        """Fit on all of `data`. The same seed gives the same predictor."""
+
+    def across(self, views: tuple[tuple[int, ...], ...]) -> "Trainer":
+        """This trainer for data that holds several views, at the given positions."""
+        return self
+
+    def shortcut(self, data: Dataset) -> str | None:
+        """The name of a way to get honest held-out predictions from a single fit, if one is valid."""
+        return None
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
+        """Fit once, and predict each row as if it had been held out. Needs a `shortcut`."""
+        raise TypeError(f"{self.name} has no held-out predictions of its own.")
+
+
+@dataclass(frozen=True)
+class Constant(Predictor):
+    """The same prediction for every row."""
+
+    prediction: np.ndarray
+
+    def predict(self, features: Features) -> np.ndarray:
+        return np.tile(self.prediction, (len(features), 1))
