@@ -1,0 +1,149 @@
+"""What the stacking estimators share."""
+
+from copy import copy
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..core import summary
+from ..core.arrays import as_numbers
+from ..core.dataset import training_set
+from ..core.recipe import seed_from
+from ..core.stack import Stack
+from ..core.views import Columns
+from .inputs import Layout, checked, column_at, column_names, read_groups, read_target, read_weights
+from .nesting import learners_in, nested_parameters, with_parameter
+
+
+class BaseStacking(BaseEstimator):
+    """Fitting and predicting. A subclass says how its parameters make a stack."""
+
+    # With metadata routing on, the groups of an outer split reach the inner one unasked.
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    _learners_parameter: ClassVar[str]
+    _learners_take_arrays: ClassVar[bool] = False
+    random_state: Any
+
+    def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
+        """The stack, and the columns to fit it on."""
+        raise NotImplementedError
+
+    def _role_columns(self) -> dict[str, Any]:
+        """The columns of X that hold the group and the time."""
+        return {}
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Fit the stack. Rows with an unknown target or no weight are left out; `groups` stay whole."""
+        X = checked(X)
+        names, n_rows = column_names(X), X.shape[0]
+        target, classes = read_target(y, n_rows, isinstance(self, ClassifierMixin))
+        roles = {role: Columns(names).one(column, role) for role, column in self._role_columns().items()}
+        if groups is not None and "group" in roles:
+            raise ValueError("The groups are given twice: by the parameter group, and to fit.")
+        named_groups = None if groups is None else ("groups", read_groups(groups, n_rows))
+        named_time = None
+        if "group" in roles:
+            named_groups = names[roles["group"]], read_groups(column_at(X, roles["group"]), n_rows)
+        if "time" in roles:
+            named_time = names[roles["time"]], as_numbers(column_at(X, roles["time"]), names[roles["time"]])
+
+        stack, used = self._build(Columns(names, reserved={names[i]: role for role, i in roles.items()}))
+        layout = Layout.of(X, used, self._learners_take_arrays)
+        features = layout.read(X, (), type(self).__name__)
+        weights = read_weights(sample_weight, n_rows)
+        data, rows = training_set(features, target, classes, weights, named_groups, named_time)
+        self.stack_ = stack.fit(data, seed_from(self.random_state))
+
+        self._layout, self._training_rows = layout, rows
+        self.n_features_in_ = len(names)
+        vars(self).pop("feature_names_in_", None)
+        if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        if classes is not None:
+            self.classes_ = classes
+        return self
+
+    def _predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.stack_.predict(self._layout.read(X, self.stack_.stack.needed_columns, type(self).__name__))
+
+    @property
+    def view_weights_(self) -> dict[str, float]:
+        """Each view's share in the result."""
+        return self.stack_.view_weights
+
+    @property
+    def view_models_(self) -> dict[str, Self]:
+        """For each view, a model that predicts from that view alone. It takes the same X as the stack."""
+        models = {}
+        for view, positions in self.stack_.members_by_view.items():
+            models[view] = copy(self)
+            models[view].stack_ = self.stack_.only(positions)
+        return models
+
+    @property
+    def members_(self) -> list[summary.FittedMember]:
+        """Each learner on each view: its fitted model, its weight, and how its rows were held out."""
+        return summary.fitted_members(self.stack_)
+
+    @property
+    def meta_learner_(self) -> Any:
+        """The fitted meta-learner; None for a built-in combiner."""
+        return summary.meta_model(self.stack_)
+
+    @property
+    def meta_features_(self) -> pd.DataFrame:
+        """The held-out predictions that trained the meta-learner, indexed by their row's position in X."""
+        rows, names, values = summary.meta_features(self.stack_)
+        return pd.DataFrame(values, index=self._training_rows[rows], columns=names)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, and with `deep` those of each learner: `learners__audio__C`, `learners__0__C`."""
+        parameters = super().get_params(deep)
+        if deep:
+            name = self._learners_parameter
+            parameters.update(nested_parameters(name, parameters[name]))
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Set parameters, nested ones too. A learner is copied before it is changed."""
+        holders = (self._learners_parameter, "meta_learner")
+        nested = sorted(name for name in parameters if "__" in name and name.split("__")[0] in holders)
+        super().set_params(**{name: value for name, value in parameters.items() if name not in nested})
+        for name in nested:
+            holder, _, path = name.partition("__")
+            setattr(self, holder, with_parameter(getattr(self, holder), path, parameters[name]))
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import get_tags  # new in 1.6, like this method
+
+        tags = super().__sklearn_tags__()
+        learners = learners_in(getattr(self, self._learners_parameter))
+        inputs = [get_tags(learner).input_tags for learner in learners if isinstance(learner, BaseEstimator)]
+        tags.input_tags.allow_nan = all(tags.allow_nan for tags in inputs)
+        tags.input_tags.sparse = all(tags.sparse for tags in inputs)
+        return tags
+
+    def _more_tags(self) -> dict[str, Any]:
+        """The tags, as scikit-learn 1.5 asks for them."""
+        learners = learners_in(getattr(self, self._learners_parameter))
+        known = [learner for learner in learners if isinstance(learner, BaseEstimator)]
+        return {"allow_nan": all(learner._get_tags()["allow_nan"] for learner in known)}
+
+
+class BaseStackingClassifier(ClassifierMixin, BaseStacking):
+    """Predicting classes."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A probability for each of `classes_`."""
+        return self._predict(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class."""
+        probabilities = self._predict(X)
+        return self.classes_[probabilities.argmax(axis=1)]

@@ -1,0 +1,138 @@
+"""The class and the loader of the paper "multiviewstacking", as a preset of the engine."""
+
+import warnings
+from collections import Counter
+from types import SimpleNamespace
+from typing import Any
+
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import LabelEncoder
+
+from ..core.foreign import EstimatorTrainer
+from ..core.messages import ViewWarning
+from ..core.naming import propose_views
+from ..core.recipe import build_stack
+from ..core.stack import Stack
+from ..core.views import Columns, Views, resolve_views
+from ..samples import DIGITS
+from .base import BaseStackingClassifier
+
+FOREST_SEED = 123
+
+
+class MultiViewStacking(BaseStackingClassifier):
+    """Multi-view stacking with the paper's parameters, defaults and meta-features.
+
+    Parameters
+    ----------
+    views_indices : list, default=None
+        For each view, a list of column positions, or a tuple (start, end) that includes both ends.
+        None makes all columns one view.
+    first_level_learners : list, default=None
+        A classifier for each view: any object with fit, predict and predict_proba. None gives forests.
+    meta_learner : classifier, default=None
+        None gives a forest.
+    k : int, default=10
+        The number of folds.
+    random_state : int, default=123
+        Seeds the folds, and each learner that has no seed of its own.
+    n_jobs : int, default=-1
+        The number of fits at once. It never changes the model.
+    """
+
+    _learners_parameter = "first_level_learners"
+    _learners_take_arrays = True
+
+    def __init__(
+        self,
+        views_indices: Any = None,
+        first_level_learners: Any = None,
+        meta_learner: Any = None,
+        k: int = 10,
+        random_state: Any = 123,
+        *,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.views_indices = views_indices
+        self.first_level_learners = first_level_learners
+        self.meta_learner = meta_learner
+        self.k = k
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def fitted_first_level_learners_(self) -> list[Any]:
+        """Each view's learner, fitted on all rows. It takes only its view's columns."""
+        return [predictor.model for predictor in self.stack_.predictors]
+
+    @property
+    def num_views_(self) -> int:
+        """The number of views."""
+        return len(self.stack_.predictors)
+
+    def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
+        views = self._views(columns)
+        forest = RandomForestClassifier(random_state=FOREST_SEED)
+        learners = self.first_level_learners
+        if learners is None:
+            _warn("No first_level_learners were given, so each view gets a RandomForestClassifier.")
+            learners = [forest] * len(views)
+        if not isinstance(learners, list | tuple) or len(learners) != len(views):
+            raise ValueError(f"first_level_learners must be a list of {len(views)}: a learner for each view.")
+        preset = SimpleNamespace(
+            learners=dict(zip(views, learners, strict=True)),
+            meta_learner=forest if self.meta_learner is None else self.meta_learner,
+            meta_features="paper",
+            pass_through=None,
+            all_views=False,
+            blending="kfold",
+            k=self.k,
+            n_jobs=self.n_jobs,
+        )
+        return build_stack(preset, views, columns, EstimatorTrainer)
+
+    def _views(self, columns: Columns) -> Views:
+        if self.views_indices is None or len(self.views_indices) == 0:
+            _warn("No views_indices were given, so all features form a single view.", ViewWarning)
+            return resolve_views([columns.usable], columns)
+        views = resolve_views([_positions(view) for view in self.views_indices], columns)
+        uses = Counter(position for positions in views.values() for position in positions)
+        if shared := [position for position, count in uses.items() if count > 1]:
+            _warn(f"These column indices appear in more than one view: {shared}.", ViewWarning)
+        return views
+
+
+def _positions(view: Any) -> Any:
+    if not isinstance(view, tuple):
+        return view
+    if len(view) != 2:
+        raise ValueError(f"A tuple in views_indices is a range (start, end); write {view} as a list.")
+    return range(view[0], view[1] + 1)
+
+
+def _warn(message: str, category: type[Warning] = UserWarning) -> None:
+    warnings.warn(message, category, stacklevel=2)
+
+
+def load_example_data() -> tuple[Any, ...]:
+    """Handwritten digits in two views, Fourier coefficients and morphology, split in halves.
+
+    Returns
+    -------
+    (X_train, y_train, X_test, y_test, ind_v1, ind_v2, le)
+        Data frames and integer labels, each view's column positions, and the labels' LabelEncoder.
+
+    References
+    ----------
+    R. Duin, Multiple Features, UCI Machine Learning Repository, doi:10.24432/C5HC70, CC BY 4.0.
+    """
+    digits = pd.read_csv(DIGITS)
+    views = propose_views(list(digits.columns))
+    X = digits[views["fourier"] + views["morphology"]]
+    encoder = LabelEncoder()
+    y = pd.Series(encoder.fit_transform(digits["class"]), name="class")
+    X_train, X_test, y_train, y_test = train_test_split(X, y, train_size=0.5, stratify=y, random_state=0)
+    first, second = (X.columns.get_indexer(views[view]).tolist() for view in ("fourier", "morphology"))
+    return X_train, y_train, X_test, y_test, first, second, encoder

@@ -1,0 +1,105 @@
+"""Multi-view stacking as scikit-learn estimators."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from ..core.foreign import EstimatorTrainer
+from ..core.recipe import build_stack
+from ..core.stack import Stack
+from ..core.views import Columns, resolve_views, warn_of_coverage
+from .base import BaseStacking, BaseStackingClassifier
+
+
+class _Configurable(BaseStacking):
+    """The parameters of both estimators."""
+
+    _learners_parameter = "learners"
+
+    def __init__(
+        self,
+        views: Any = None,
+        learners: Any = None,
+        meta_learner: Any = None,
+        *,
+        blending: Any = "auto",
+        k: int = 10,
+        meta_features: str = "probabilities",
+        pass_through: Any = None,
+        all_views: bool = True,
+        group: str | int | None = None,
+        time: str | int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.views = views
+        self.learners = learners
+        self.meta_learner = meta_learner
+        self.blending = blending
+        self.k = k
+        self.meta_features = meta_features
+        self.pass_through = pass_through
+        self.all_views = all_views
+        self.group = group
+        self.time = time
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _role_columns(self) -> dict[str, Any]:
+        roles = {"group": self.group, "time": self.time}
+        return {role: column for role, column in roles.items() if column is not None}
+
+    def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
+        views = resolve_views({"all": columns.usable} if self.views is None else self.views, columns)
+        warn_of_coverage(views, columns, self.pass_through)
+        return build_stack(self, views, columns, EstimatorTrainer)
+
+
+class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
+    """Trains a classifier on each view, and combines them by their held-out predictions.
+
+    Parameters
+    ----------
+    views : mapping or list, default=None
+        From each view's name to its columns: names, positions, or patterns such as ``"acc_*"``.
+        A list gives the views without names. None makes all columns one view.
+    learners : estimator, list or mapping, default=None
+        One learner or a list, each used on every view; or a mapping from a view's name to either.
+        None or ``"auto"`` is the Auto learner. A view mapped to an empty list is left out.
+    meta_learner : str or estimator, default=None
+        ``"pool"`` (the default), ``"average"``, or any learner.
+    blending : str or splitter, default="auto"
+        How rows are held out. ``"auto"`` takes held-out predictions from a single fit where that is
+        valid, and uses k folds elsewhere. ``"kfold"`` always refits. Or any scikit-learn splitter.
+    k : int, default=10
+        The number of folds. It shrinks to the number of rows or groups.
+    meta_features : {"probabilities", "labels", "paper"}, default="probabilities"
+        What a learner as `meta_learner` is given.
+    pass_through : columns, default=None
+        Original columns that a learner as `meta_learner` is also given.
+    all_views : bool, default=True
+        Whether Auto also runs on all its views together.
+    group, time : str or int, default=None
+        The columns of X that hold each row's group (subject) and time. They are never features.
+    random_state : int, RandomState or None, default=0
+        Seeds the folds, and each learner that has no seed of its own.
+    n_jobs : int, default=None
+        The number of fits at once; -1 for all cores. It never changes the model.
+
+    Attributes
+    ----------
+    view_weights_, view_models_, members_, meta_learner_, meta_features_, classes_
+    """
+
+
+class MultiViewStackingRegressor(RegressorMixin, _Configurable):
+    """Trains a regressor on each view, and combines them by their held-out predictions.
+
+    The parameters and attributes are those of `MultiViewStackingClassifier`.
+    The default combiner is non-negative least squares.
+    """
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted numbers."""
+        return self._predict(X)[:, 0]
