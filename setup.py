@@ -25,7 +25,7 @@ setup(
     ],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
-        "test": ["pytest", "pytest-qt", "multiviewstacking", "build"],
+        "test": ["pytest", "pytest-qt", "multiviewstacking", "build", "setuptools>=77"],
         "lint": ["ruff", "mypy"],
     },
     entry_points={

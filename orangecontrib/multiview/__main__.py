@@ -1,0 +1,37 @@
+"""Opens Orange on the example workflow. With no display, prints the comparison that it would show."""
+
+import os
+import subprocess
+import sys
+
+from Orange.data import Table
+
+from .learners.assignment import assign_views
+from .learners.evaluation import evaluate_views
+from .samples import DIGITS
+from .tutorials import FIRST_STACK
+
+FOLDS = 5  # as in the workflow
+
+
+def has_display() -> bool:
+    """Whether a window could be seen."""
+    if os.environ.get("QT_QPA_PLATFORM") == "offscreen":
+        return False
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def print_comparison() -> None:
+    """Per-View Evaluation's table for the example data."""
+    evaluation = evaluate_views(assign_views(Table(str(DIGITS))), k=FOLDS)
+    scores = evaluation.scores
+    print(f"Handwritten digits in three views, {evaluation.method}\n")
+    print(f"{'Model':14}" + "".join(f"{variable.name:>9}" for variable in scores.domain.attributes))
+    for name, row in zip(scores.metas[:, 0], scores.X, strict=True):
+        print(f"{name:14}" + "".join(f"{score:9.3f}" for score in row))
+
+
+if __name__ == "__main__":
+    if has_display():
+        sys.exit(subprocess.call([sys.executable, "-m", "Orange.canvas", "--no-welcome", str(FIRST_STACK)]))
+    print_comparison()

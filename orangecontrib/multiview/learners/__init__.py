@@ -1,0 +1,1 @@
+"""The Orange face. It needs no Qt."""

@@ -1,0 +1,87 @@
+"""Views travel on the columns, as marks in `Variable.attributes`.
+
+A feature's mark is a list of views' names: a list survives Save Data whatever the names are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from Orange.data import Domain, Table, Variable
+
+from ..core.messages import quoted
+
+VIEWS_KEY = "multiview"
+ROLE_KEY = "multiview_role"
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Each view's columns, and the group and time columns, by name."""
+
+    views: dict[str, list[str]] = field(default_factory=dict)
+    group: str | None = None
+    time: str | None = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """From the names of the group and time columns to their roles."""
+        return {name: role for role, name in (("group", self.group), ("time", self.time)) if name}
+
+
+def views_of(data: Table | Domain) -> dict[str, list[str]]:
+    """The names of the features in each marked view. Empty if the data has no marks."""
+    return marks_of(data.domain if isinstance(data, Table) else data).views
+
+
+def marks_of(domain: Domain) -> Marks:
+    """Read the marks, also from the columns that the domain's were computed from."""
+    views: dict[str, list[str]] = {}
+    for variable in domain.attributes:
+        names = _nearest_mark(variable).get(VIEWS_KEY, [])
+        for view in names if isinstance(names, list | tuple) else [names]:
+            views.setdefault(str(view), []).append(variable.name)
+    return Marks(views, _with_role(domain, "group"), _with_role(domain, "time"))
+
+
+def views_by_column(views: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The views that each column is in."""
+    inverse: dict[str, list[str]] = {}
+    for view, columns in views.items():
+        for column in columns:
+            inverse.setdefault(column, []).append(view)
+    return inverse
+
+
+def marked(variable: Variable, views: list[str], role: str | None) -> Variable:
+    """A copy with new marks. The original belongs to the table upstream."""
+    copy = variable.copy()
+    for key in (VIEWS_KEY, ROLE_KEY):
+        copy.attributes.pop(key, None)
+    if role:
+        copy.attributes[ROLE_KEY] = role
+    elif views or _nearest_mark(copy):  # an empty list hides an ancestor's mark
+        copy.attributes[VIEWS_KEY] = views
+    return copy
+
+
+def lineage(variable: Variable) -> Iterator[Variable]:
+    """The variable, the one it was computed from, and so on."""
+    while isinstance(variable, Variable):
+        yield variable
+        variable = getattr(variable.compute_value, "variable", None)
+
+
+def _nearest_mark(variable: Variable) -> dict[str, Any]:
+    # Continuize, Discretize and Impute make new variables without the old ones' attributes.
+    for ancestor in lineage(variable):
+        if VIEWS_KEY in ancestor.attributes or ROLE_KEY in ancestor.attributes:
+            return ancestor.attributes
+    return {}
+
+
+def _with_role(domain: Domain, role: str) -> str | None:
+    names = [v.name for v in domain.attributes + domain.metas if _nearest_mark(v).get(ROLE_KEY) == role]
+    if len(names) > 1:
+        raise ValueError(f"Several columns are marked as the {role}: {quoted(names)}. Keep one, as a meta.")
+    return names[0] if names else None

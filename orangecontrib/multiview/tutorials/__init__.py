@@ -1,0 +1,5 @@
+"""The workflows under Help, Example Workflows."""
+
+from pathlib import Path
+
+FIRST_STACK = Path(__file__).with_name("first-stack.ows")

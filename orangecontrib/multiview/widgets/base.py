@@ -1,0 +1,65 @@
+"""What our widgets share: work off the GUI thread, and reports in which users' text stays text."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from html import escape
+from typing import Any
+
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.widget import Msg, OWWidget
+
+from ..core.workers import Progress
+
+
+class _Cancelled(BaseException):
+    """Not an Exception, so that nothing on the way mistakes it for a learner's failure."""
+
+
+def _run(work: Callable[[Progress], Any], state: TaskState) -> Any:
+    def progress(share: float) -> None:
+        if state.is_interruption_requested():
+            raise _Cancelled
+        state.set_progress_value(100 * share)
+
+    return work(progress)
+
+
+class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+    """A widget with one piece of work at a time, whose result arrives in `on_done`."""
+
+    settings_version = 1
+
+    class Error(OWWidget.Error):
+        failed = Msg("{}")
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+
+    def compute(self, work: Callable[[Progress], Any] | None) -> None:
+        """Abandon the running work, and start `work` if there is any."""
+        self.cancel()
+        self.Error.failed.clear()
+        if work is not None:
+            self.start(partial(_run, work))
+
+    def on_partial_result(self, result: Any) -> None:
+        """Our work has no partial results."""
+
+    def on_exception(self, ex: Exception) -> None:
+        if isinstance(ex, ValueError):
+            self.Error.failed(str(ex))
+        else:
+            self.Error.failed(f"{type(ex).__name__}: {ex}", exc_info=ex)
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
+
+    def report_text_items(self, title: str, items: Iterable[tuple[str, Any]]) -> None:
+        """Report named values; those that are None or empty are left out."""
+        self.report_items(title, [(escape(name), escape(str(value))) for name, value in items if value])
+
+    def report_text_table(self, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        """Report a table of texts."""
+        self.report_table(title, [[escape(cell) for cell in row] for row in (header, *rows)], header_rows=1)
