@@ -67,7 +67,9 @@ def main() -> int:
 
     python = environment()
     print(f"Installing Orange and the add-on for {python}. The first time takes a minute or two.", flush=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--editable", f".[{extras}]"], check=True, cwd=ROOT)
+    subprocess.run(
+        [python, "-m", "pip", "install", "--quiet", "--editable", f".[{extras}]"], check=True, cwd=ROOT
+    )
     needs_qt = options.command == "test" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
     if sys.platform == "linux" and needs_qt and not succeeds(python, "-c", QT_PROBE):
         apt_install([*QT_LIBRARIES, "libasound2"])

@@ -1,4 +1,4 @@
-"""Is stacking worth it? Each view alone, their concatenation, their average and the stack, on the same folds."""
+"""Each view alone, their concatenation, their average and the stack, on the same folds."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from .dataset import Dataset, Matrix
 
 CELLS_AT_ONCE = 2**16
+SORTING_COLUMNS = 4
 
 
 def fingerprints(cells: Matrix) -> np.ndarray:
@@ -37,10 +38,10 @@ def _scrambled(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 def find_copies(cells: Matrix) -> np.ndarray:
-    """A code for each row, which only its copies share. The codes do not depend on the rows' order."""
+    """A code for each row, which only its copies share."""
     _, firsts, codes = np.unique(fingerprints(cells), return_index=True, return_inverse=True)
     if len(firsts) < len(codes) and _could_repeat_by_chance(cells[firsts]):
-        return np.arange(len(codes))
+        return np.argsort(np.argsort(codes, kind="stable"))
     return codes
 
 
@@ -58,12 +59,19 @@ def _could_repeat_by_chance(distinct_rows: Matrix) -> bool:
 
 
 def merge_copies(data: Dataset) -> tuple[Dataset, np.ndarray]:
-    """One row with the summed weight for each set of copies, and where each original row went."""
+    """One row with the summed weight for each set of copies, and where each original row went.
+
+    Distinct rows come out in an order that does not depend on the one in which they came.
+    """
     codes = find_copies(data.features.numbers)
     for column in (data.y, data.groups, data.time):
         if column is not None and codes.max() + 1 < len(codes):
             values = np.unique(column, return_inverse=True)[1]
             codes = np.unique(codes * len(codes) + values, return_inverse=True)[1]
-    merged = data.take(np.unique(codes, return_index=True)[1])
+    firsts = np.unique(codes, return_index=True)[1]
+    # Sorting by value, and only then by hash, gives an order that units and rounding do not change.
+    leading = data.features.numbers[firsts, :SORTING_COLUMNS]
+    order = np.lexsort((leading.toarray() if sp.issparse(leading) else leading).T[::-1])
+    merged, codes = data.take(firsts[order]), np.argsort(order)[codes]
     weights = np.bincount(codes, data.weights).astype(float)
     return replace(merged, weights=None if (weights == 1).all() else weights), codes

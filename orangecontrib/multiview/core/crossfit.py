@@ -38,7 +38,9 @@ class _Fit:
         if self.fold is None:
             return self.member.fit(self.data, self.seed), None
         predictor = self.member.fit(self.data.take(self.fold.train), self.seed)
-        return None, self.member.predict(predictor, self.data.features.take(self.fold.test), self.data.n_outputs)
+        return None, self.member.predict(
+            predictor, self.data.features.take(self.fold.test), self.data.n_outputs
+        )
 
     def luggage(self) -> tuple[Any, Any] | None:
         trainer = self.member.trainer

@@ -40,7 +40,7 @@ class EstimatorTrainer(Trainer):
         if weights_name is None:
             data = data.resampled(seed)
         extras = {weights_name: data.weights, _fit_parameter(estimator, "groups"): data.groups}
-        extras = {name: values for name, values in extras.items() if name and values is not None}
+        given = {name: values for name, values in extras.items() if name and values is not None}
 
         y, code_of_label = data.y, None
         if data.classes is not None:
@@ -51,7 +51,7 @@ class EstimatorTrainer(Trainer):
             labels, firsts = np.unique(y, return_index=True)
             code_of_label = dict(zip(labels.tolist(), data.y[firsts].tolist(), strict=True))
         # Copies, as an estimator may work in place, on cells that the caller and other fits share.
-        estimator.fit(data.features.native.copy(), y.copy(), **extras)
+        estimator.fit(data.features.native.copy(), y.copy(), **given)
         return EstimatorPredictor(estimator, code_of_label, data.n_outputs)
 
     def _check_task(self, data: Dataset) -> None:

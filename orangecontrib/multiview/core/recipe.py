@@ -57,7 +57,9 @@ def build_stack(
     # One trainer serves a learner on all its views.
     auto = prepare(Auto())
     distinct = {id(learner): learner for learners in chosen.values() for learner in learners}
-    trainer_of = {key: auto if _is_auto(learner) else prepare(adapt(learner)) for key, learner in distinct.items()}
+    trainer_of = {
+        key: auto if _is_auto(learner) else prepare(adapt(learner)) for key, learner in distinct.items()
+    }
     members = []
     for view, learners in chosen.items():
         trainers = [trainer_of[id(learner)] for learner in learners]
@@ -91,7 +93,9 @@ def learners_by_view(learners: Any, views: Iterable[str]) -> dict[str, list[Any]
         learners = {None: learners}
     named = {str(view): chosen for view, chosen in learners.items() if view is not None}
     if unknown := [view for view in named if view not in views]:
-        raise ValueError(f"learners names views that do not exist: {quoted(unknown)}. There are {quoted(views)}.")
+        raise ValueError(
+            f"learners names views that do not exist: {quoted(unknown)}. There are {quoted(views)}."
+        )
     chosen = {view: named.get(view, learners.get(None)) for view in views}
     return {view: list(some) if isinstance(some, list | tuple) else [some] for view, some in chosen.items()}
 
@@ -106,7 +110,9 @@ def _combiner(parameters: Parameters, passes_columns: bool, adapt: Callable[[Any
     if not isinstance(meta_learner, str):
         return MetaLearner(adapt(meta_learner), meta_features)
     if meta_learner not in COMBINERS:
-        raise ValueError(f"meta_learner must be a learner or one of {quoted(COMBINERS)}, not '{meta_learner}'.")
+        raise ValueError(
+            f"meta_learner must be a learner or one of {quoted(COMBINERS)}, not '{meta_learner}'."
+        )
     if passes_columns or meta_features != MetaFeatures():
         raise ValueError(
             f"'{meta_learner}' combines only probabilities. "

@@ -95,7 +95,9 @@ class HeldOut:
     def fit(self, combiner: Combiner, members: Sequence[Member], seed: int) -> Combination:
         """Fit a combiner on the covered rows."""
         with single_threaded_blas():
-            return combiner.fit(members, self.predictions[:, self.covered], self.data.take(self.covered), seed)
+            return combiner.fit(
+                members, self.predictions[:, self.covered], self.data.take(self.covered), seed
+            )
 
     def by_training_row(self) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the covered training rows, in order, and their predictions."""

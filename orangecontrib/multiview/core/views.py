@@ -72,7 +72,9 @@ class Columns:
             return [int(selector) % len(self.names)]
         if name in self._by_name or not set(name) & set("*?["):
             return self.named(name)
-        return sorted({i for known, found in self._by_name.items() if fnmatchcase(known, name) for i in found})
+        return sorted(
+            {i for known, found in self._by_name.items() if fnmatchcase(known, name) for i in found}
+        )
 
 
 def resolve_views(views: Any, columns: Columns) -> Views:

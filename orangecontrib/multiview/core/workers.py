@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeAlias
 
 import joblib
 import sklearn
-from joblib.parallel import LokyBackend, get_active_backend
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 #: Called with the share of the work that is done. It cancels by raising.
@@ -63,7 +63,8 @@ def _as_finished(jobs: Sequence[Job], n_jobs: int | None) -> Any:
     backend, configured_n_jobs = get_active_backend()
     n_workers = 1 if _inside_job.get() else joblib.effective_n_jobs(n_jobs or configured_n_jobs)
     waiting = dict(enumerate(jobs))
-    if not isinstance(backend, LokyBackend) and not _inside_job.get():
+    configured = backend is get_active_backend()[0]  # joblib makes its default anew for each call
+    if configured and not _inside_job.get():
         yield from _on_backend(waiting, n_jobs, backend)
     elif min(n_workers, len(jobs)) <= 1:
         yield from (_run(position, job, None) for position, job in waiting.items())

@@ -60,7 +60,7 @@ class BaseStacking(BaseEstimator):
 
         self._layout, self._training_rows = layout, rows
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = np.array(names, dtype=object)
         if classes is not None:
@@ -69,7 +69,9 @@ class BaseStacking(BaseEstimator):
 
     def _predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.stack_.predict(self._layout.read(X, self.stack_.stack.needed_columns, type(self).__name__))
+        return self.stack_.predict(
+            self._layout.read(X, self.stack_.stack.needed_columns, type(self).__name__)
+        )
 
     @property
     def view_weights_(self) -> dict[str, float]:

@@ -77,7 +77,9 @@ class Layout:
             cells = X.iloc[:, self.used] if isinstance(X, pd.DataFrame) else columns_of(X, self.used)
 
         if self.as_array or self.frame_labels is None:
-            return ArrayFeatures(checked(cells.to_numpy()) if isinstance(cells, pd.DataFrame) else cells, names)
+            return ArrayFeatures(
+                checked(cells.to_numpy()) if isinstance(cells, pd.DataFrame) else cells, names
+            )
         frame = pd.DataFrame(cells.toarray() if sp.issparse(cells) else cells)
         return FrameFeatures(frame.set_axis(self.frame_labels[self.used], axis=1), self.categories)
 
@@ -86,7 +88,11 @@ def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, 
     """The target as floats, NaN where unknown, and the class labels."""
     if y is None:
         raise ValueError("There is no target: fit requires y to be passed, but the target y is None.")
-    y = y.toarray() if sp.issparse(y) else np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    y = (
+        y.toarray()
+        if sp.issparse(y)
+        else np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    )
     if y.ndim == 2 and y.shape[1] > 1:
         raise ValueError(f"There are several targets: y should be a 1d array, but its shape is {y.shape}.")
     y = _one_per_row(column_or_1d(y, warn=True), n_rows, "y")
@@ -117,5 +123,7 @@ def read_groups(groups: Any, n_rows: int) -> np.ndarray:
 
 def _one_per_row(values: np.ndarray, n_rows: int, name: str) -> np.ndarray:
     if values.shape != (n_rows,):
-        raise ValueError(f"{name} needs a value for each of the {n_rows} rows, but its shape is {values.shape}.")
+        raise ValueError(
+            f"{name} needs a value for each of the {n_rows} rows, but its shape is {values.shape}."
+        )
     return values

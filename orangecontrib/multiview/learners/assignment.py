@@ -54,7 +54,9 @@ def reserved_columns(data: Table, marks: Marks, target: str | None = None) -> di
     targets = [target] if target else [variable.name for variable in data.domain.class_vars]
     names = [name for name in (*targets, marks.group, marks.time) if name]
     if len(set(names)) < len(names):
-        raise ValueError(f"The target, the group and the time must be different columns, not {quoted(names)}.")
+        raise ValueError(
+            f"The target, the group and the time must be different columns, not {quoted(names)}."
+        )
     return dict.fromkeys(targets, "target") | marks.roles
 
 
@@ -108,7 +110,9 @@ def recalled(marks: Marks, data: Table) -> Marks:
     found = {view: [i for name in names for i in columns.named(name)] for view, names in marks.views.items()}
     views = {view: tuple(sorted(set(positions))) for view, positions in found.items() if positions}
     if not views:
-        raise ValueError(f"The data has no column of the views {quoted(marks.views)}. Use View Splitter on it.")
+        raise ValueError(
+            f"The data has no column of the views {quoted(marks.views)}. Use View Splitter on it."
+        )
     return replace(marks, views=by_name(views, columns.names))
 
 
@@ -122,7 +126,9 @@ def with_marks(data: Table, marks: Marks, target: str | None = None, as_classes:
         variable, new_columns[target] = _target_column(data, domain[target], as_classes)
         class_vars = [variable]
     if marks.time and not domain[marks.time].is_continuous:
-        raise ValueError(f"The time column '{marks.time}' must hold numbers or dates, not text or categories.")
+        raise ValueError(
+            f"The time column '{marks.time}' must hold numbers or dates, not text or categories."
+        )
 
     attributes = [v for v in domain.attributes if v.name != target and v.name not in roles]
     placed = {variable.name for variable in attributes + class_vars}

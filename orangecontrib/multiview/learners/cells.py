@@ -7,8 +7,10 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 
 MISSING_MARKS = frozenset(
-    ["", "?", ".", "~", "-", "--", "na", "n/a", "n.a.", "nan", "null", "none", "missing"]
-    + ["#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
+    [
+        "",
+        *["?", ".", "~", "-", "--", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"],
+    ]
 )
 #: These are labels as often as they are gaps, so only a column of numbers loses them.
 POSSIBLE_LABELS = frozenset(["-", "--", "none", "missing", "null"])

@@ -24,7 +24,7 @@ def matched(data: Table, needed: Sequence[Variable], target: Variable) -> Table:
         raise absent_columns(absent)
     if changed := [name for name in lacking if domain[name].compute_value is not None]:
         raise ValueError(
-            f"These columns were preprocessed, unlike those that the model was trained on: {quoted(changed)}. "
+            f"These columns were preprocessed, unlike the model's training data: {quoted(changed)}. "
             "Give the model the data as it was read."
         )
     if target.is_discrete and target.name in domain and domain[target.name].is_continuous:
@@ -43,4 +43,6 @@ def _retyped(data: Table, wanted: dict[str, Variable]) -> Table:
             variables[name] = variable
             new_columns[name] = data.get_column(found) if found.is_continuous else as_numbers(data, found)[1]
     parts = data.domain.attributes, data.domain.class_vars, data.domain.metas
-    return rearranged(data, Domain(*([variables.get(v.name, v) for v in part] for part in parts)), new_columns)
+    return rearranged(
+        data, Domain(*([variables.get(v.name, v) for v in part] for part in parts)), new_columns
+    )

@@ -48,7 +48,9 @@ class MultiViewStackingModel(Model):
         if X.shape[1] != len(attributes):
             raise ValueError(f"The array has {X.shape[1]} columns, but the model has {len(attributes)}.")
         no_metas = np.empty((n_rows, 0), dtype=object)
-        return self._predict(TableFeatures(attributes, X, self.domain.class_var, (), no_metas, np.arange(n_rows)))
+        return self._predict(
+            TableFeatures(attributes, X, self.domain.class_var, (), no_metas, np.arange(n_rows))
+        )
 
     def _predict(self, features: TableFeatures) -> np.ndarray:
         predictions = self.stack.predict(features.select(self._used))
@@ -100,7 +102,10 @@ class MultiViewStackingModel(Model):
         """A row for each view: its weight, its learners, and how their rows were held out."""
         members = self.members
         metas = [
-            [view, *(", ".join(dict.fromkeys(getattr(members[i], key) for i in positions)) for key in _DETAILS)]
+            [
+                view,
+                *(", ".join(dict.fromkeys(getattr(members[i], key) for i in positions)) for key in _DETAILS),
+            ]
             for view, positions in self.stack.members_by_view.items()
         ]
         domain = Domain(

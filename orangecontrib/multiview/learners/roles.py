@@ -8,7 +8,9 @@ from Orange.data import Table, Variable
 from .cells import FEW_CATEGORIES, texts
 
 _TARGET = re.compile(r"target|class|label", re.I)
-_SUBJECT = re.compile(r"(subject|subj|participant|patient|person|user|speaker|animal|group)[ _.-]?(id|no|#)?", re.I)
+_SUBJECT = re.compile(
+    r"(subject|subj|participant|patient|person|user|speaker|animal|group)[ _.-]?(id|no|#)?", re.I
+)
 _TIME = re.compile(r"time|timestamp|date|datetime", re.I)
 #: With fewer values, a column named "group" more likely holds the arms of a study.
 FEWEST_GROUPS = 5

@@ -153,7 +153,9 @@ class MultiViewStackingLearner(Learner):
     def _marks(self, data: Table) -> Marks:
         marks = marks_of(data.domain)
         if self.views is not None:
-            return Marks(named_views(data, self.views, reserved_columns(data, marks)), marks.group, marks.time)
+            return Marks(
+                named_views(data, self.views, reserved_columns(data, marks)), marks.group, marks.time
+            )
         if marks.views:
             return marks
         if self.remembered is None:

@@ -28,7 +28,9 @@ class TableFeatures(Features):
     def of(cls, table: Table) -> Self:
         """The table's features."""
         cells, metas = (part.tocsr() if sp.issparse(part) else part for part in (table.X, table.metas))
-        return cls(table.domain.attributes, cells, table.domain.class_var, table.domain.metas, metas, table.ids)
+        return cls(
+            table.domain.attributes, cells, table.domain.class_var, table.domain.metas, metas, table.ids
+        )
 
     @cached_property
     def names(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -87,9 +89,11 @@ def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray
     position = {variable.name: i for i, variable in enumerate(data.domain.attributes)}
 
     def columns(variables: Sequence[Variable], dtype: type) -> np.ndarray:
-        block = np.empty((len(data), len(variables)), dtype=dtype)
+        block: np.ndarray = np.empty((len(data), len(variables)), dtype=dtype)
         for i, variable in enumerate(variables):
-            block[:, i] = new_columns[variable.name] if variable.name in new_columns else data.get_column(variable.name)
+            block[:, i] = (
+                new_columns[variable.name] if variable.name in new_columns else data.get_column(variable.name)
+            )
         return block
 
     added = [v for v in domain.attributes if v.name in new_columns or v.name not in position]

@@ -51,7 +51,9 @@ class OrangeTrainer(Trainer):
         for part in _parts(learner, domain):
             _seed(part, seed)
         if data.classes is not None and needs_consecutive_classes(_wrapped(learner)):
-            seen = DiscreteVariable(domain.class_var.name, data.classes[np.unique(table.Y).astype(int)].tolist())
+            seen = DiscreteVariable(
+                domain.class_var.name, data.classes[np.unique(table.Y).astype(int)].tolist()
+            )
             table = table.transform(Domain(domain.attributes, seen, domain.metas))
         return OrangePredictor(learner(table), domain)
 
@@ -154,4 +156,6 @@ class _Preprocessed(Predictor):
 
     def predict(self, features: Features) -> np.ndarray:
         assert isinstance(features, TableFeatures)
-        return self.predictor.predict(TableFeatures.of(features.table(self.raw_domain).transform(self.domain)))
+        return self.predictor.predict(
+            TableFeatures.of(features.table(self.raw_domain).transform(self.domain))
+        )

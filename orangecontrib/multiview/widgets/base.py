@@ -24,7 +24,7 @@ def _run(work: Callable[[Progress], Any], state: TaskState) -> Any:
     return work(progress)
 
 
-class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
     """A widget with one piece of work at a time, whose result arrives in `on_done`."""
 
     settings_version = 1

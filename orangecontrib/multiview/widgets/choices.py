@@ -9,7 +9,12 @@ class ChoiceBox(QComboBox):
     """Shows the values of `choices`, and keeps the chosen key in the `setting` of `owner`."""
 
     def __init__(
-        self, box: QWidget, owner: QWidget, setting: str, choices: Mapping[str, str], changed: Callable[[], None]
+        self,
+        box: QWidget,
+        owner: QWidget,
+        setting: str,
+        choices: Mapping[str, str],
+        changed: Callable[[], None],
     ) -> None:
         super().__init__()
         self.owner, self.setting, self.changed = owner, setting, changed

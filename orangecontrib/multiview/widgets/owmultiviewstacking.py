@@ -10,7 +10,7 @@ from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, MultiInput, Output
+from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
 from ..core.messages import counted
 from ..core.views import coverage_notes
@@ -66,11 +66,13 @@ class OWMultiViewStacking(ComputingWidget):
         meta_features = Output("Meta-features", Table, default=True, dynamic=False)
         view_weights = Output("View Weights", Table, dynamic=False)
 
-    class Warning(ComputingWidget.Warning):
+    class Warning(OWWidget.Warning):
         coverage = Msg("{}")
 
-    class Information(ComputingWidget.Information):
-        groups = Msg("In Test and Score, choose Cross validation by feature '{}': its other folds split groups.")
+    class Information(OWWidget.Information):
+        groups = Msg(
+            "In Test and Score, choose Cross validation by feature '{}': its other folds split groups."
+        )
         time = Msg("Test and Score shuffles rows. Per-View Evaluation keeps the order of '{}'.")
 
     learner_name = Setting("", schema_only=True)

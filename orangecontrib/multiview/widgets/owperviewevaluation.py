@@ -25,7 +25,9 @@ def _evaluate(data: Table, learner: Learner | None, k: int, progress: Progress) 
 
 class OWPerViewEvaluation(ComputingWidget):
     name = "Per-View Evaluation"
-    description = "Compare each view alone, all columns together, the average and the stack, on the same folds."
+    description = (
+        "Compare each view alone, all columns together, the average and the stack, on the same folds."
+    )
     icon = "icons/PerViewEvaluation.svg"
     priority = 30
     keywords = "per-view evaluation, multi-view, nested cross validation, compare"

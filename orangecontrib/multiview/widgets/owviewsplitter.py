@@ -7,7 +7,7 @@ from AnyQt.QtWidgets import QCheckBox, QComboBox
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 from orangewidget.utils.combobox import ComboBoxSearch
 
 from ..core.messages import quoted
@@ -21,7 +21,10 @@ NO_COLUMN = "(none)"
 ROLES = {
     "target": ("Target", "The column to predict."),
     "group": ("Group (subject)", "Rows of one group are never split between training and testing."),
-    "time": ("Time", "Rows are predicted only from earlier ones. A group, if there is one, takes precedence."),
+    "time": (
+        "Time",
+        "Rows are predicted only from earlier ones. A group, if there is one, takes precedence.",
+    ),
 }
 
 
@@ -38,7 +41,7 @@ class OWViewSplitter(ComputingWidget):
     class Outputs:
         data = Output("Data", Table)
 
-    class Warning(ComputingWidget.Warning):
+    class Warning(OWWidget.Warning):
         no_views = Msg("{} Select columns and press New View.")
         no_target = Msg("Pick the target column.")
         coverage = Msg("{}")
@@ -77,7 +80,9 @@ class OWViewSplitter(ComputingWidget):
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
         self.data, self.split, self._input_is_new = data, None, True
-        variables = () if data is None else data.domain.class_vars + data.domain.metas + data.domain.attributes
+        variables = (
+            () if data is None else data.domain.class_vars + data.domain.metas + data.domain.attributes
+        )
         for role, combo in self.combos.items():
             combo.clear()
             combo.addItems([NO_COLUMN, *(v.name for v in variables if role != "time" or v.is_continuous)])
@@ -140,6 +145,8 @@ class OWViewSplitter(ComputingWidget):
     def send_report(self) -> None:
         if self.split is None:
             return
-        self.report_text_items("Roles", [(title, self.split.roles[role]) for role, (title, _) in ROLES.items()])
+        self.report_text_items(
+            "Roles", [(title, self.split.roles[role]) for role, (title, _) in ROLES.items()]
+        )
         rows = [(view, str(len(names)), quoted(names)) for view, names in self.editor.views.items()]
         self.report_text_table("Views", ("View", "Width", "Columns"), rows)

@@ -5,7 +5,15 @@ from typing import Any
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt, QTimer
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QStandardItem, QStandardItemModel
-from AnyQt.QtWidgets import QAbstractItemView, QGridLayout, QHBoxLayout, QLabel, QLineEdit, QPushButton, QWidget
+from AnyQt.QtWidgets import (
+    QAbstractItemView,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from ..core.messages import numbered
 from ..core.naming import Proposal
@@ -44,7 +52,9 @@ class ColumnsModel(QAbstractTableModel):
         return 2
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> str | None:
-        return ("Column", "Views")[section] if (orientation, role) == (Qt.Horizontal, Qt.DisplayRole) else None
+        return (
+            ("Column", "Views")[section] if (orientation, role) == (Qt.Horizontal, Qt.DisplayRole) else None
+        )
 
     def flags(self, index: QModelIndex) -> Any:
         flags = Qt.ItemIsEnabled | Qt.ItemIsSelectable
@@ -86,7 +96,9 @@ class ViewEditor(QWidget):
 
         self.columns_model = ColumnsModel()
         self.columns_model.ticked.connect(self._on_ticked)
-        self.filtered = QSortFilterProxyModel(filterCaseSensitivity=Qt.CaseInsensitive, dynamicSortFilter=False)
+        self.filtered = QSortFilterProxyModel(
+            filterCaseSensitivity=Qt.CaseInsensitive, dynamicSortFilter=False
+        )
         self.filtered.setSourceModel(self.columns_model)
         self.columns_table = table_view(self.filtered)
         self.filter_edit = QLineEdit(placeholderText="Filter columns...", clearButtonEnabled=True)
@@ -94,7 +106,9 @@ class ViewEditor(QWidget):
         self.hint = QLabel(textFormat=Qt.PlainText, wordWrap=True)
 
         buttons = QHBoxLayout()
-        self.new_button = self._button(buttons, "New View", "Move the selected columns to a new view.", self._new)
+        self.new_button = self._button(
+            buttons, "New View", "Move the selected columns to a new view.", self._new
+        )
         self.delete_button = self._button(buttons, "Delete", "Leave this view's columns out.", self._delete)
         self.reset_button = self._button(buttons, "Reset", "Go back to the proposed views.", self._reset)
         self.columns_table.selectionModel().selectionChanged.connect(self._enable_buttons)

@@ -81,6 +81,10 @@ class Wiring:
 
 def _signature(learner: Learner) -> str:
     attributes = vars(learner)
-    settings = {**attributes.get("kwargs", {}), **attributes.get("_params", {}), **attributes.get("params", {})}
+    settings = {
+        **attributes.get("kwargs", {}),
+        **attributes.get("_params", {}),
+        **attributes.get("params", {}),
+    }
     plain = {key: value for key, value in settings.items() if isinstance(value, str | int | float | tuple)}
     return f"{type(learner).__name__}{sorted(plain.items())}"

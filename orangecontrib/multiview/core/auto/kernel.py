@@ -54,14 +54,19 @@ class KernelScorer:
 
     def __call__(self, points: Matrix) -> np.ndarray:
         stretches = chunks(points.shape[0], len(self.coefficients))
-        return np.vstack([self.kernel(points[rows]) @ self.coefficients for rows in stretches])[None] + self.intercepts
+        return (
+            np.vstack([self.kernel(points[rows]) @ self.coefficients for rows in stretches])[None]
+            + self.intercepts
+        )
 
 
 def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fitted:
     """Exact for up to `MOST_EXACT_ROWS` rows, and linear in the rows beyond."""
     n_rows, width = points.shape
     exact = n_rows <= MOST_EXACT_ROWS
-    references = points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:LANDMARKS]]
+    references = (
+        points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:LANDMARKS]]
+    )
     decay = None
     if problem.data.classes is None and width <= WIDEST_CITY_BLOCK and not sp.issparse(points):
         # City-block distances favour sums of single columns' effects, which suits most numeric targets.

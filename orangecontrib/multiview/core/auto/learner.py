@@ -12,7 +12,7 @@ from ..trainer import Constant, Predictor, Trainer
 from .embedding import Embedding
 from .kernel import fit_kernel_ridge
 from .linear import fit_linear
-from .problem import MOST_BLOCKS, Problem, Scorer
+from .problem import MOST_BLOCKS, Fitter, Problem, Scorer
 from .trees import fit_trees
 
 
@@ -46,11 +46,12 @@ class Auto(Trainer):
         problem = Problem.of(data, seed)
         views = self.views or (tuple(range(len(data.features.names))),)
         # Taming bends a straight line, which costs a linear model of a numeric target.
-        plans = [(True, (fit_kernel_ridge, fit_linear, fit_trees))]
+        plans: list[tuple[bool, tuple[Fitter, ...]]] = [(True, (fit_kernel_ridge, fit_linear, fit_trees))]
         if data.classes is None:
             plans = [(True, (fit_kernel_ridge,)), (False, (fit_linear, fit_trees))]
 
-        parts, held_out = [], []
+        parts = []
+        held_out: list[np.ndarray] = []
         for tame, fitters in plans:
             embedding = Embedding.fit(data, views, tame)
             points = embedding(data.features)

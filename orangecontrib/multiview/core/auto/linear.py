@@ -44,7 +44,9 @@ def fit_linear(points: Matrix, problem: Problem) -> Fitted:
     return scorer, np.stack([held_out, discriminant])
 
 
-def _discriminant(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _discriminant(
+    scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Linear discriminant analysis with shrinkage."""
     n_rows, n_classes = scores.shape
     centre, sizes = weights @ scores / weights.sum(), weights @ targets
@@ -82,7 +84,7 @@ def _by_decomposition(points: Matrix, problem: Problem) -> tuple[np.ndarray, np.
 
 
 def _principal_axes(points: Matrix, centre: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unit axes (columns by axes) and the weighted sums of squares along them, from the smaller Gram matrix."""
+    """Unit axes, as columns, and the weighted sums of squares along them, from the smaller Gram matrix."""
     n_rows, width = points.shape
     roots = np.sqrt(weights)
     if width <= n_rows:

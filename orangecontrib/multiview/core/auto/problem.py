@@ -20,6 +20,7 @@ FOLDS = 5
 Scorer: TypeAlias = Callable[[Matrix], np.ndarray]
 #: A part's scorer, and the same scores for each training row with that row's block left out.
 Fitted: TypeAlias = tuple[Scorer, np.ndarray]
+Fitter: TypeAlias = Callable[[Matrix, "Problem"], Fitted]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class ForestScorer:
 
     def __call__(self, points: Matrix) -> np.ndarray:
         points = _single_precision(points)
-        return self.scores(sum(_predict(tree, points) for tree in self.trees) / len(self.trees))
+        return self.scores(np.divide(sum(_predict(tree, points) for tree in self.trees), len(self.trees)))
 
     def scores(self, mean: np.ndarray) -> np.ndarray:
         """One block of scores."""

@@ -30,7 +30,9 @@ class Pool(Combiner):
         if data.classes is None:
             return fit_least_squares(held_out, data)
         floors = np.array([CALIBRATED_FLOOR if member.trainer.calibrated else FLOOR for member in members])
-        return PooledProbabilities(floors, fit_softmax(np.log(held_out + floors[:, None, None]), data))
+        return PooledProbabilities(
+            floors, fit_softmax(np.log(held_out + floors[:, None, None]), data, same_units=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Softmax:
 
     weights: np.ndarray
     biases: np.ndarray  # minus infinity for a class that the data never had
-    spreads: np.ndarray  # the size of each block's scores
+    spreads: np.ndarray  # how much each block's scores vary between rows
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         return softmax(np.tensordot(self.weights, scores, axes=1) + self.biases, axis=1)
@@ -60,15 +62,18 @@ class PooledProbabilities(Combination):
         return self.softmax.weights * self.softmax.spreads
 
 
-def fit_softmax(scores: np.ndarray, data: Dataset) -> Softmax:
+def fit_softmax(scores: np.ndarray, data: Dataset, same_units: bool = False) -> Softmax:
     """The non-negative weights of `scores` (blocks by rows by classes), and the biases, of least log loss."""
     seen = np.flatnonzero(data.prior)
     targets, row_weights = data.targets[:, seen], data.unit_weights
     scores = scores[:, :, seen]
     scores -= scores.mean(axis=2, keepdims=True)
-    spreads = np.sqrt((scores**2).mean(axis=2) @ row_weights / len(data)) + 1e-6
+    spreads = np.sqrt(scores.var(axis=1).mean(axis=1))
+    sizes = np.sqrt((scores**2).mean(axis=2) @ row_weights / len(data)) + 1e-6
+    if same_units:  # then a block that barely varies is not blown up to the size of the others
+        sizes[:] = sizes.max()
     n_blocks = len(scores)
-    flat = (scores / spreads[:, None, None]).reshape(n_blocks, -1)
+    flat = (scores / sizes[:, None, None]).reshape(n_blocks, -1)
     penalty = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_blocks, len(seen)]))
     penalty[:n_blocks, :n_blocks] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_blocks
 
@@ -89,4 +94,4 @@ def fit_softmax(scores: np.ndarray, data: Dataset) -> Softmax:
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
     biases = np.full(data.n_outputs, -np.inf)
     biases[seen] = best[n_blocks:]
-    return Softmax(best[:n_blocks] / spreads, biases, spreads)
+    return Softmax(best[:n_blocks] / sizes, biases, spreads)

@@ -1,0 +1,218 @@
+import pickle
+import threading
+from copy import deepcopy
+
+import numpy as np
+import pytest
+from Orange.classification import KNNLearner, LogisticRegressionLearner, MajorityLearner, TreeLearner
+from Orange.data import Table
+from Orange.preprocess import Normalize
+from Orange.widgets.evaluate.owparameterfitter import OWParameterFitter
+from Orange.widgets.evaluate.owpredictions import OWPredictions
+from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
+from Orange.widgets.model.owcalibratedlearner import OWCalibratedLearner
+from Orange.widgets.model.owloadmodel import OWLoadModel
+from Orange.widgets.model.owsavemodel import OWSaveModel
+
+from orangecontrib.multiview import assign_views
+from orangecontrib.multiview.widgets.column_picker import ColumnPicker
+from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
+
+from ..faces import as_table, two_views
+
+AUTO, FIRST, SECOND = 2, 3, 4  # the grid's columns
+
+
+@pytest.fixture
+def widget(canvas, iris):
+    widget = canvas.open(OWMultiViewStacking, {"k": 3})
+    canvas.send(widget.Inputs.data, iris)
+    return widget
+
+
+def members(canvas, widget):
+    return [(member.view, member.learner) for member in canvas.output(widget.Outputs.model).members]
+
+
+def test_data_alone_gives_every_output(canvas, widget, iris):
+    assert np.mean(canvas.output(widget.Outputs.model)(iris) == iris.Y) > 0.95
+    features = canvas.output(widget.Outputs.meta_features)
+    assert "petal: P(Iris-setosa)" in features.domain
+    np.testing.assert_array_equal(features.ids, iris.ids)
+    weights = canvas.output(widget.Outputs.view_weights)
+    assert weights.get_column("View").tolist() == ["sepal", "petal", "All views"]
+    assert [widget.grid.item(row, 3).text() for row in range(3)] == [f"{w:.2f}" for w in weights.X[:, 0]]
+
+
+def test_without_data_it_is_a_plain_learner(canvas, iris):
+    widget = canvas.open(OWMultiViewStacking)
+    canvas.send(widget.Inputs.learners, TreeLearner(), 1)
+    assert [member.learner for member in canvas.output(widget.Outputs.learner)(iris).members] == ["tree"] * 2
+    assert canvas.output(widget.Outputs.model) is None
+
+
+def test_unmarked_data_names_view_splitter(canvas, widget):
+    canvas.send(widget.Inputs.data, Table("iris"))
+    assert "View Splitter" in str(widget.Error.failed)
+    assert canvas.output(widget.Outputs.model) is None
+
+
+def test_the_grid_says_what_runs_where(canvas, widget):
+    canvas.send(widget.Inputs.learners, TreeLearner(), 1)
+    canvas.send(widget.Inputs.learners, KNNLearner(), 2)
+    assert members(canvas, widget) == [
+        ("sepal", "tree"),
+        ("sepal", "knn"),
+        ("petal", "tree"),
+        ("petal", "knn"),
+    ]
+    canvas.tick(widget.grid_table, 0, FIRST)
+    canvas.tick(widget.grid_table, 1, AUTO)
+    assert members(canvas, widget) == [
+        ("sepal", "knn"),
+        ("petal", "Auto"),
+        ("petal", "tree"),
+        ("petal", "knn"),
+    ]
+    canvas.tick(widget.grid_table, 0, SECOND)
+    assert members(canvas, widget)[0] == ("sepal", "Auto")
+    canvas.tick(widget.grid_table, 0, AUTO)
+    assert {view for view, _ in members(canvas, widget)} == {"petal"}
+
+
+def test_the_wiring_survives_reopening_with_equal_names_in_another_order(canvas, widget, iris):
+    canvas.send(widget.Inputs.learners, KNNLearner(1), 1)
+    canvas.send(widget.Inputs.learners, KNNLearner(9), 2)
+    canvas.tick(widget.grid_table, 0, FIRST)
+    canvas.tick(widget.grid_table, 1, SECOND)
+    reopened = canvas.reopen(widget)
+    canvas.send(reopened.Inputs.learners, KNNLearner(9), 1)
+    canvas.send(reopened.Inputs.learners, KNNLearner(1), 2)
+    canvas.send(reopened.Inputs.data, iris)
+    model = canvas.output(reopened.Outputs.model)
+    assert [(m.view, m.model.skl_model.n_neighbors) for m in model.members] == [("sepal", 9), ("petal", 1)]
+    assert reopened.k == 3
+
+
+def test_the_wiring_follows_a_renamed_learner(canvas, widget):
+    learner = TreeLearner()
+    canvas.send(widget.Inputs.learners, learner, 1)
+    canvas.tick(widget.grid_table, 0, FIRST)
+    learner.name = "oak"
+    canvas.send(widget.Inputs.learners, learner, 1)
+    assert members(canvas, widget) == [("sepal", "Auto"), ("petal", "oak")]
+
+
+def test_combiner_meta_learner_and_preprocessor(canvas, widget):
+    canvas.choose(widget.combiner_box, "Plain average")
+    np.testing.assert_allclose(canvas.output(widget.Outputs.view_weights).X, 1 / 3)
+    canvas.send(widget.Inputs.meta_learner, TreeLearner())
+    canvas.choose(widget.meta_features_box, "Each view's label")
+    widget.pass_button.click()
+    picker = widget.findChild(ColumnPicker)
+    picker.list.setCurrentIndex(picker.list.model().index(3))
+    picker.accept()
+    given = canvas.output(widget.Outputs.model).meta_model.domain.attributes
+    assert (given[0].name, given[-1].name) == ("sepal: says Iris-setosa", "petal width")
+    canvas.send(widget.Inputs.meta_learner, None)
+    canvas.send(widget.Inputs.learners, KNNLearner(), 1)
+    canvas.send(widget.Inputs.preprocessor, Normalize())
+    seen = canvas.output(widget.Outputs.model).members[0].model.original_data.X
+    np.testing.assert_allclose(seen.std(axis=0), 1)
+
+
+def test_a_failing_learner_is_shown_and_leaves_no_model(canvas, widget):
+    canvas.send(widget.Inputs.learners, KNNLearner(140), 1)
+    assert "knn failed on view" in str(widget.Error.failed)
+    assert canvas.output(widget.Outputs.model) is None
+    canvas.send(widget.Inputs.learners, KNNLearner(5), 1)
+    assert not widget.Error.active
+
+
+class Gated(MajorityLearner):
+    entered, opened, threads = threading.Event(), threading.Event(), set()
+
+    def fit_storage(self, data):
+        self.threads.add(threading.current_thread())
+        self.entered.set()
+        assert self.opened.wait(30)
+        return super().fit_storage(data)
+
+
+def test_it_fits_off_the_gui_thread_and_drops_stale_results(canvas, widget):
+    canvas.send(widget.Inputs.learners, Gated(), 1, wait=False)
+    assert Gated.entered.wait(30)
+    assert canvas.output(widget.Outputs.model, wait=False) is None
+    assert widget.processingState == 1
+    canvas.send(widget.Inputs.data, assign_views(as_table(*two_views())), wait=False)
+    Gated.opened.set()
+    assert members(canvas, widget) == [("a", "gated"), ("b", "gated")]
+    assert threading.main_thread() not in Gated.threads
+
+
+def test_the_learner_is_free_of_the_widget_and_remembers_its_views(canvas, widget):
+    canvas.send(widget.Inputs.learners, LogisticRegressionLearner(), 1)
+    learner = canvas.output(widget.Outputs.learner)
+    saved = pickle.dumps(learner)
+    assert b"widgets" not in saved
+    for twin in (pickle.loads(saved), deepcopy(learner)):
+        assert list(twin(Table("iris")).view_weights) == ["sepal", "petal"]
+    assert list(learner(assign_views(as_table(*two_views()))).view_weights) == ["a", "b"]
+
+
+def test_the_learner_serves_test_and_score_fed_from_upstream(canvas, widget):
+    tester = canvas.open(OWTestAndScore)
+    tester.n_folds = 0
+    canvas.send(tester.Inputs.train_data, Table("iris"))
+    canvas.send(tester.Inputs.learner, canvas.output(widget.Outputs.learner), 1)
+    results = canvas.case.get_output(tester.Outputs.evaluations_results, tester, wait=60_000)
+    assert np.mean(results.predicted[0] == results.actual) > 0.9
+
+
+def test_the_learner_serves_calibrated_learner_and_parameter_fitter(canvas, widget):
+    X, y = two_views(60, 2)
+    data = assign_views(as_table(X, y))
+    canvas.send(widget.Inputs.learners, LogisticRegressionLearner(), 1)
+    learner = canvas.output(widget.Outputs.learner)
+
+    calibrated = canvas.open(OWCalibratedLearner)
+    canvas.send(calibrated.Inputs.base_learner, learner)
+    canvas.send(calibrated.Inputs.data, data)
+    assert canvas.output(calibrated.Outputs.model)(data, 1).shape == (60, 2)
+
+    fitter = canvas.open(OWParameterFitter, {"minimum": 2, "maximum": 3})
+    canvas.send(fitter.Inputs.learner, learner)
+    canvas.send(fitter.Inputs.data, data)
+    assert not fitter.Error.active
+    assert len(fitter.graph._FitterPlot__data) == 2
+
+
+def test_the_model_is_saved_loaded_and_used_in_predictions(canvas, widget, iris, tmp_path):
+    model = canvas.output(widget.Outputs.model)
+    saver, loader, predictions = map(canvas.open, (OWSaveModel, OWLoadModel, OWPredictions))
+    canvas.send(saver.Inputs.model, model)
+    saver.filename = str(tmp_path / "stack.pkcls")
+    saver.do_save()
+    loader.add_path(saver.filename)
+    loader.open_file()
+    canvas.send(predictions.Inputs.data, Table("iris"))
+    canvas.send(predictions.Inputs.predictors, canvas.output(loader.Outputs.model), 1)
+    np.testing.assert_allclose(predictions.predictors[0].results.probabilities[0], model(iris, model.Probs))
+
+
+def test_groups_bring_a_note_on_test_and_score(canvas, widget):
+    X, y = two_views()
+    canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 9), y), group="who"))
+    assert "by feature 'who'" in str(widget.Information.groups)
+    assert widget.grid.item(0, 4).text() == "leave-one-group-out"
+
+
+def test_names_stay_text_in_the_report(canvas, widget, iris):
+    learner = TreeLearner()
+    learner.name = "<i>y</i>"
+    canvas.send(widget.Inputs.learners, learner, 1)
+    canvas.send(widget.Inputs.data, assign_views(iris, {"<b>x</b>": "sepal*", "1": "petal*"}))
+    report = canvas.report(widget)
+    assert "&lt;b&gt;x&lt;/b&gt;" in report
+    assert "<b>x</b>" not in report
+    assert "<i>y</i>" not in report
