@@ -6,10 +6,23 @@ import numpy as np
 import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
 MISSING_MARKS = frozenset(
     [
         "",
-        *["?", ".", "~", "-", "--", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"],
+        "?",
+        ".",
+        "~",
+        "-",
+        "--",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "null",
+        "none",
+        "missing",
+        *_SPREADSHEET_ERRORS,
     ]
 )
 #: These are labels as often as they are gaps, so only a column of numbers loses them.
