@@ -20,6 +20,7 @@ setup(
     install_requires=[
         "Orange3>=3.40",
         "joblib>=1.4",
+        "threadpoolctl>=3.1",
         # Orange's Logistic Regression passes arguments that scikit-learn 1.10 drops.
         "scikit-learn>=1.5.1,<1.10",
     ],

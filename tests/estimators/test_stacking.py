@@ -134,3 +134,39 @@ def test_repeated_column_names_are_refused():
     X, y = two_views()
     with pytest.raises(ValueError, match="same name: 'a_1'"):
         MultiViewStackingClassifier().fit(X.rename(columns={"b_1": "a_1"}), y)
+
+
+def test_categories_survive_a_round_trip_that_makes_them_numbers():
+    X, y = two_views()
+    X["a_kind"] = pd.Categorical([label[1] for label in y])
+    stack = MultiViewStackingClassifier(VIEWS).fit(X, y)
+    np.testing.assert_array_equal(stack.predict_proba(X.astype(float)), stack.predict_proba(X))
+
+
+def test_a_spreadsheets_error_is_a_gap_and_another_stray_cell_is_named():
+    X, y = two_views()
+
+    def fitted(cell):
+        frame = X.assign(a_2=[cell, *X["a_2"].astype(str if cell == cell else float)[1:]])
+        return MultiViewStackingClassifier(VIEWS).fit(frame, y).predict_proba(X)
+
+    np.testing.assert_allclose(fitted("#DIV/0!"), fitted(np.nan), atol=1e-9)
+    with pytest.raises(ValueError, match="'a_2' should hold numbers, but row 1 has '0,5'"):
+        fitted("0,5")
+
+
+def test_time_may_be_written_as_dates():
+    X, y = two_views()
+    days = pd.date_range("2020-01-01", periods=120)
+    as_dates, as_text = (
+        MultiViewStackingClassifier(VIEWS, GaussianNB(), time="day")
+        .fit(X.assign(day=column), y)
+        .meta_features_
+        for column in (days, days.strftime("%Y-%m-%d"))
+    )
+    pd.testing.assert_frame_equal(as_text, as_dates)
+
+
+def test_the_regressor_names_a_text_target():
+    with pytest.raises(ValueError, match="'y' should hold numbers, but row 1 has 'c0'"):
+        MultiViewStackingRegressor().fit(*two_views())

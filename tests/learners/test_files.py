@@ -84,3 +84,40 @@ def test_a_model_predicts_alike_from_clean_and_untidy_files(read):
     for training in (clean, untidy):
         model = MultiViewStackingLearner()(assign_views(training, as_classes=True))
         np.testing.assert_array_equal(model(untidy, model.Probs), model(clean, model.Probs))
+
+
+@pytest.mark.parametrize("spelling", ["{} g", "{}-", "${}"])
+def test_a_column_of_numbers_with_units_does_not_slip_out_of_its_view(read, spelling):
+    lines = [[spelling.format(row[0].lstrip("-")), *row[1:]] for row in rows(200)]
+    with pytest.raises(ValueError, match="'acc_mean' should hold numbers, but row 1 has"):
+        assign_views(read([HEADER, *lines]))
+
+
+@pytest.mark.parametrize("values", [("<5", "5", ">5"), ("1", "2", "none"), ("10 mg", "20 mg", "5 mg")])
+def test_a_few_repeating_values_stay_categories(read, values):
+    lines = [[values[i % 3], *row[1:]] for i, row in enumerate(rows(60))]
+    assert sorted(assign_views(read([HEADER, *lines])).domain["acc_mean"].values) == sorted(values)
+
+
+def test_an_id_declared_as_text_is_no_feature(read):
+    data = read([["mS#acc_id", *HEADER], *([str(1000 + i), *row] for i, row in enumerate(rows(60)))])
+    assert views_of(assign_views(data))["acc"] == ["acc_mean", "acc_sd"]
+
+
+def test_a_class_may_be_called_na(read):
+    lines = [[*row[:4], ["K", "Na", "Ca", "n/a"][i % 4]] for i, row in enumerate(rows(60))]
+    data = assign_views(read([HEADER, *lines]))
+    assert data.domain.class_var.values == ("Ca", "K", "Na")
+    assert np.isnan(data.Y).sum() == 15
+
+
+def test_a_numeric_target_with_a_gap_is_found(read):
+    lines = [[*row[:4], row[0]] for row in rows(300)]
+    data = assign_views(read(with_cell(lines, "n/a", column=4)))
+    assert data.domain.class_var.is_continuous
+    assert np.flatnonzero(np.isnan(data.Y)).tolist() == [4]
+
+
+def test_a_subject_is_one_group_however_its_number_is_spelled(read):
+    lines = [[["1", "1.0", " 1", "x12"][i % 4], *row] for i, row in enumerate(rows(60))]
+    assert assign_views(read([["who", *HEADER], *lines]), group="who").domain["who"].values == ("1", "x12")

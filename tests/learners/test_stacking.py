@@ -18,10 +18,11 @@ from Orange.evaluation import CA, R2, CrossValidation
 from Orange.modelling import KNNLearner as KNNFitter
 from Orange.modelling import TreeLearner as TreeFitter
 from Orange.preprocess import Continuize, Normalize
+from Orange.projection import PCA
 from sklearn.linear_model import LogisticRegression
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views
-from orangecontrib.multiview.learners.assignment import remember
+from orangecontrib.multiview.learners.remembered import Remembered
 
 from ..faces import IRIS_VIEWS, VIEWS, as_table
 from ..recording import RecordingLearner, numbered_rows
@@ -133,7 +134,7 @@ def test_a_saved_model_holds_no_names_of_rows():
 def test_remembered_views_and_groups_serve_unmarked_data(log):
     X, y, subjects = numbered_rows()
     raw = as_table(X.assign(subject=subjects), y)
-    remembered = remember(assign_views(raw, VIEWS, group="subject").domain)
+    remembered = Remembered.of(assign_views(raw, VIEWS, group="subject").domain)
     model = MultiViewStackingLearner(RecordingLearner(), remembered=remembered, k=3)(raw)
     assert [member.held_out_by for member in model.members] == ["3 folds by group"] * 2
     with pytest.raises(ValueError, match="group column 'subject' does not exist"):
@@ -142,7 +143,7 @@ def test_remembered_views_and_groups_serve_unmarked_data(log):
 
 def test_views_remembered_after_preprocessing_serve_raw_data():
     raw = Table("heart_disease")
-    remembered = remember(Continuize()(assign_views(raw, HEART_VIEWS)).domain)
+    remembered = Remembered.of(Continuize()(assign_views(raw, HEART_VIEWS)).domain)
     assert MultiViewStackingLearner(remembered=remembered)(raw).views["patient"] == HEART_VIEWS["patient"]
 
 
@@ -163,3 +164,30 @@ def test_processes_give_the_same_model_even_for_a_column_made_by_a_lambda(iris):
         model = learner(data)
     assert model.members[1].model.original_data is None  # it was pickled
     np.testing.assert_array_equal(model(iris, model.Probs), learner(data)(iris, model.Probs))
+
+
+def test_a_remembered_group_outlasts_its_mark():
+    X, y, subjects = numbered_rows()
+    raw = as_table(X.assign(subject=subjects), y)
+    learner = MultiViewStackingLearner(
+        remembered=Remembered.of(assign_views(raw, VIEWS, group="subject").domain)
+    )
+    assert learner(assign_views(raw, VIEWS)).members[0].held_out_by == "leave-one-group-out"
+    with pytest.raises(ValueError, match="group column 'subject' does not exist"):
+        learner(assign_views(as_table(X, y), VIEWS))
+
+
+def test_remembered_views_are_not_used_for_another_target():
+    raw = Table("iris")
+    remembered = Remembered.of(assign_views(raw, {"sepal": "sepal*"}, target="petal width").domain)
+    with pytest.raises(ValueError, match="made for the target 'petal width'"):
+        MultiViewStackingLearner(remembered=remembered)(raw)
+
+
+def test_columns_absent_behind_principal_components_are_named():
+    raw = Table("iris")
+    data = assign_views(PCA()(raw)(raw), [[0, 1], [2, 3]])
+    model = MultiViewStackingLearner()(data)
+    np.testing.assert_allclose(model(raw, model.Probs), model(data, model.Probs), atol=1e-9)
+    with pytest.raises(ValueError, match="lacks columns that the model needs: 'sepal length'"):
+        model(raw.transform(Domain(raw.domain.attributes[1:])))

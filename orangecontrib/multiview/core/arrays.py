@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .dataset import Features, Matrix, columns_of, side_by_side
+from .text import labels, meant_as_numbers, parsed_numbers, stripped
 
 
 class ArrayFeatures(Features):
@@ -79,7 +80,7 @@ class FrameFeatures(Features):
 
 
 def categories_of(frame: pd.DataFrame) -> dict[str, pd.Index]:
-    """The values of each column that holds categories or text."""
+    """The labels of each column that holds categories or text."""
     return {
         str(name): distinct(frame[name])
         for name, dtype in frame.dtypes.items()
@@ -89,17 +90,18 @@ def categories_of(frame: pd.DataFrame) -> dict[str, pd.Index]:
 
 def _holds_numbers(column: pd.Series) -> bool:
     kind = pd.api.types.infer_dtype(column)
-    return kind in {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+    numeric = kind in {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+    return numeric or (kind != "categorical" and meant_as_numbers(stripped(column)))
 
 
 def distinct(values: Any) -> pd.Index:
-    """The known values, each once, sorted."""
-    return pd.Index(pd.factorize(np.asarray(values, dtype=object), sort=True)[1])
+    """The known values' labels, each once, sorted."""
+    return pd.Index(sorted(set(labels(values)) - {""}), dtype=object)
 
 
 def codes_of(values: Any, categories: pd.Index) -> np.ndarray:
-    """Each value's position among the categories; NaN for a missing or a new one."""
-    codes = categories.astype(object).get_indexer(pd.Index(np.asarray(values, dtype=object), dtype=object))
+    """Each value's position among the labels; NaN for a missing or a new one."""
+    codes = categories.get_indexer(labels(values))
     return np.where(codes < 0, np.nan, codes)
 
 
@@ -111,5 +113,5 @@ def as_numbers(column: pd.Series, name: str) -> np.ndarray:
         column = column.dt.total_seconds()
     try:
         return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"Column '{name}' must hold numbers or dates: {error}") from error
+    except (TypeError, ValueError):
+        return parsed_numbers(stripped(column), name)

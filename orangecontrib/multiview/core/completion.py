@@ -18,7 +18,7 @@ MOST_CATEGORIES = 100
 class Completion:
     """Gives each category a column of 0 and 1, and fills gaps with the training mean."""
 
-    numeric: list[int]
+    numeric: list[int]  # with the columns of two categories, whose codes are 0 and 1 already
     categories: dict[int, np.ndarray]  # a column's position -> the codes that get a column
     means: np.ndarray | None  # None leaves the gaps
 
@@ -27,13 +27,13 @@ class Completion:
         """Learn the categories and the means from `data`."""
         cells, levels, weights = data.features.numbers, data.features.levels, data.unit_weights
         categories = {}
-        for position in np.flatnonzero(levels).tolist():
+        for position in np.flatnonzero(np.array(levels) > 2).tolist():
             codes = _column(cells, position)
             known = ~np.isnan(codes)
             shares = np.bincount(codes[known].astype(int), weights[known], levels[position])
             commonest = np.argsort(-shares, kind="stable")[:MOST_CATEGORIES]
             categories[position] = np.sort(commonest[shares[commonest] > 0])
-        completion = cls([i for i, count in enumerate(levels) if not count], categories, None)
+        completion = cls([i for i, count in enumerate(levels) if count <= 2], categories, None)
         return replace(completion, means=_means(completion(data.features), weights)) if fill else completion
 
     @property

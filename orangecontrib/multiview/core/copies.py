@@ -58,14 +58,21 @@ def _could_repeat_by_chance(distinct_rows: Matrix) -> bool:
     return True
 
 
+def mark_copies(data: Dataset) -> Dataset:
+    """The data with its copies noted, so that folds keep them together."""
+    codes = find_copies(data.features.numbers)
+    return replace(data, copies=codes if 1 < codes.max() + 1 < len(codes) else None)
+
+
 def merge_copies(data: Dataset) -> tuple[Dataset, np.ndarray]:
     """One row with the summed weight for each set of copies, and where each original row went.
 
     Distinct rows come out in an order that does not depend on the one in which they came.
     """
     codes = find_copies(data.features.numbers)
+    n_distinct = codes.max() + 1
     for column in (data.y, data.groups, data.time):
-        if column is not None and codes.max() + 1 < len(codes):
+        if column is not None and n_distinct < len(codes):
             values = np.unique(column, return_inverse=True)[1]
             codes = np.unique(codes * len(codes) + values, return_inverse=True)[1]
     firsts = np.unique(codes, return_index=True)[1]
@@ -74,4 +81,6 @@ def merge_copies(data: Dataset) -> tuple[Dataset, np.ndarray]:
     order = np.lexsort((leading.toarray() if sp.issparse(leading) else leading).T[::-1])
     merged, codes = data.take(firsts[order]), np.argsort(order)[codes]
     weights = np.bincount(codes, data.weights).astype(float)
-    return replace(merged, weights=None if (weights == 1).all() else weights), codes
+    merged = replace(merged, weights=None if (weights == 1).all() else weights, copies=None)
+    # Copies that differ in their target remain, and must still stay together.
+    return (mark_copies(merged) if n_distinct < len(merged) else merged), codes

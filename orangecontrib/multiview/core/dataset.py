@@ -60,6 +60,7 @@ class Dataset:
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None  # codes
     time: np.ndarray | None = None
+    copies: np.ndarray | None = None  # codes that the exact copies of a row share
 
     def __len__(self) -> int:
         return len(self.y)
@@ -68,6 +69,11 @@ class Dataset:
     def n_outputs(self) -> int:
         """The width of a prediction: a probability per class, or one number."""
         return 1 if self.classes is None else len(self.classes)
+
+    @property
+    def inseparable(self) -> np.ndarray | None:
+        """Codes of the rows that must be held out together; None if each row stands alone."""
+        return self.copies if self.groups is None else self.groups
 
     @property
     def has_one_class(self) -> bool:
@@ -95,7 +101,7 @@ class Dataset:
 
     def take(self, rows: np.ndarray) -> Self:
         """The given rows."""
-        per_row = {name: getattr(self, name) for name in ("y", "weights", "groups", "time")}
+        per_row = {name: getattr(self, name) for name in ("y", "weights", "groups", "time", "copies")}
         taken = {name: values[rows] for name, values in per_row.items() if values is not None}
         return replace(self, features=self.features.take(rows), **taken)
 

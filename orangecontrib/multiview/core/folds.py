@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from .copies import find_copies
 from .dataset import Dataset
 
 
@@ -28,8 +27,7 @@ def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
         raise ValueError(f"blending must be 'auto', 'kfold' or a scikit-learn splitter, not {blending!r}.")
     if data.groups is None and data.time is not None:
         return _in_time_order(data.time, k)
-    groups = inseparable_rows(data) if blending == "auto" else data.groups
-    fold_of_row = assign_folds(data, groups, k, seed)
+    fold_of_row = assign_folds(data, data.inseparable, k, seed)
     return [_holding_out(fold_of_row == fold) for fold in np.unique(fold_of_row)]
 
 
@@ -40,14 +38,6 @@ def describe_folds(data: Dataset, blending: Any, folds: list[Fold]) -> str:
     if data.groups is not None:
         return f"{len(folds)} folds by group"
     return f"{len(folds)} folds" if data.time is None else f"{len(folds)} folds in time order"
-
-
-def inseparable_rows(data: Dataset) -> np.ndarray | None:
-    """Codes of the rows that must stay together: the groups, or else exact copies. None if there are none."""
-    if data.groups is not None:
-        return data.groups
-    copies = find_copies(data.features.numbers)
-    return copies if 1 < copies.max() + 1 < len(copies) else None
 
 
 def assign_folds(data: Dataset, groups: np.ndarray | None, k: int, seed: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from .combiners.base import Combination, Combiner
 from .combiners.linear import Average
 from .combiners.pool import Pool
-from .copies import merge_copies
+from .copies import mark_copies, merge_copies
 from .crossfit import cross_fit
 from .dataset import Dataset, Features, check_magnitude
 from .folds import describe_folds, make_folds
@@ -37,6 +37,8 @@ class Stack(Trainer):
         place_of_row = np.arange(len(data))
         if shortcuts and self._counts_weights:
             data, place_of_row = merge_copies(data)
+        elif shortcuts:
+            data = mark_copies(data)
 
         # Steps 2 and 3: predict each row with learners that never saw it, and refit them on all rows.
         folds = make_folds(data, self.blending, self.k, seed)

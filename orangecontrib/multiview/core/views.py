@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -93,13 +94,18 @@ def resolve_views(views: Any, columns: Columns) -> Views:
     return resolved
 
 
+def repeated(views: Iterable[Iterable[Any]]) -> list[Any]:
+    """The columns that are in more than one view."""
+    return [column for column, count in Counter(chain.from_iterable(views)).items() if count > 1]
+
+
 def coverage_notes(views: Mapping[str, Iterable[str]], features: Iterable[str]) -> list[str]:
     """Sentences that name the features in no view, and those in several."""
-    uses = Counter(name for names in views.values() for name in names)
+    used = set(chain.from_iterable(views.values()))
     notes = []
-    if unused := [name for name in features if name not in uses]:
+    if unused := [name for name in features if name not in used]:
         notes.append(f"In no view, and so not used: {quoted(unused)}.")
-    if shared := [name for name, count in uses.items() if count > 1]:
+    if shared := repeated(views.values()):
         notes.append(f"In more than one view: {quoted(shared)}.")
     return notes
 

@@ -9,12 +9,20 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..core import summary
-from ..core.arrays import as_numbers
 from ..core.dataset import training_set
 from ..core.recipe import seed_from
 from ..core.stack import Stack
 from ..core.views import Columns
-from .inputs import Layout, checked, column_at, column_names, read_groups, read_target, read_weights
+from .inputs import (
+    Layout,
+    checked,
+    column_at,
+    column_names,
+    read_groups,
+    read_target,
+    read_time,
+    read_weights,
+)
 from .nesting import learners_in, nested_parameters, with_parameter
 
 
@@ -49,7 +57,7 @@ class BaseStacking(BaseEstimator):
         if "group" in roles:
             named_groups = names[roles["group"]], read_groups(column_at(X, roles["group"]), n_rows)
         if "time" in roles:
-            named_time = names[roles["time"]], as_numbers(column_at(X, roles["time"]), names[roles["time"]])
+            named_time = names[roles["time"]], read_time(column_at(X, roles["time"]), names[roles["time"]])
 
         stack, used = self._build(Columns(names, reserved={names[i]: role for role, i in roles.items()}))
         layout = Layout.of(X, used, self._learners_take_arrays)

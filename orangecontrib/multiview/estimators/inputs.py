@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ import scipy.sparse as sp
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ..core.arrays import ArrayFeatures, FrameFeatures, categories_of, codes_of, distinct
+from ..core.arrays import ArrayFeatures, FrameFeatures, as_numbers, categories_of, codes_of, distinct
 from ..core.dataset import Features, columns_of
 from ..core.messages import absent_columns, quoted
 
@@ -100,7 +101,7 @@ def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, 
     values = np.array(y[known].tolist()) if y.dtype == object else y[known]
     target = np.full(n_rows, np.nan)
     if not classification:
-        target[known] = values
+        target[known] = as_numbers(pd.Series(values), "y")
         return target, None
     check_classification_targets(values)
     classes, target[known] = np.unique(values, return_inverse=True)
@@ -118,7 +119,15 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
 def read_groups(groups: Any, n_rows: int) -> np.ndarray:
     """A code for each row, NaN where the group is missing."""
     values = _one_per_row(np.asarray(groups, dtype=object), n_rows, "groups")
-    return codes_of(values, distinct(values).drop("", errors="ignore"))
+    return codes_of(values, distinct(values))
+
+
+def read_time(column: pd.Series, name: str) -> np.ndarray:
+    """A float for each row, from numbers, dates, or dates written as 2024-12-31."""
+    if column.dtype.kind == "O":
+        with suppress(ValueError):  # as_numbers then names the cell
+            column = pd.to_datetime(column, format="ISO8601", utc=True)
+    return as_numbers(column, name)
 
 
 def _one_per_row(values: np.ndarray, n_rows: int, name: str) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The class and the loader of the paper "multiviewstacking", as a preset of the engine."""
 
 import warnings
-from collections import Counter
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +14,7 @@ from ..core.messages import ViewWarning
 from ..core.naming import propose_views
 from ..core.recipe import build_stack
 from ..core.stack import Stack
-from ..core.views import Columns, Views, resolve_views
+from ..core.views import Columns, Views, repeated, resolve_views
 from ..samples import DIGITS
 from .base import BaseStackingClassifier
 
@@ -98,8 +97,7 @@ class MultiViewStacking(BaseStackingClassifier):
             _warn("No views_indices were given, so all features form a single view.", ViewWarning)
             return resolve_views([columns.usable], columns)
         views = resolve_views([_positions(view) for view in self.views_indices], columns)
-        uses = Counter(position for positions in views.values() for position in positions)
-        if shared := [position for position, count in uses.items() if count > 1]:
+        if shared := repeated(views.values()):
             _warn(f"These column indices appear in more than one view: {shared}.", ViewWarning)
         return views
 

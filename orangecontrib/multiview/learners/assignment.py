@@ -1,7 +1,6 @@
 """Puts a table's columns into views."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import scipy.sparse as sp
@@ -9,7 +8,7 @@ from Orange.data import Domain, Table, Variable
 
 from ..core.messages import quoted
 from ..core.naming import propose_views
-from ..core.views import Columns, by_name, resolve_views
+from ..core.views import Columns, by_name, repeated, resolve_views
 from .cells import as_categories, as_numbers, is_misread
 from .marks import Marks, lineage, marked, marks_of, views_by_column
 from .roles import likely_target
@@ -53,9 +52,9 @@ def reserved_columns(data: Table, marks: Marks, target: str | None = None) -> di
     """The role of each column that cannot be in a view."""
     targets = [target] if target else [variable.name for variable in data.domain.class_vars]
     names = [name for name in (*targets, marks.group, marks.time) if name]
-    if len(set(names)) < len(names):
+    if twice := repeated([names]):
         raise ValueError(
-            f"The target, the group and the time must be different columns, not {quoted(names)}."
+            f"Target, group and time must be different columns, but {quoted(twice)} is two of them."
         )
     return dict.fromkeys(targets, "target") | marks.roles
 
@@ -78,42 +77,21 @@ def detect_views(data: Table, reserved: dict[str, str]) -> dict[str, list[str]]:
 
 def why_no_views(data: Table) -> str:
     """The likely reason that the names showed no views."""
+    return _title_row_hint(data) or "The column names show no views."
+
+
+def _title_row_hint(data: Table) -> str:
     variables = data.domain.variables + data.domain.metas
     unnamed = sum(variable.name.startswith("Feature ") for variable in variables)
     if len(variables) == 1 or (unnamed > len(variables) / 2 and not data.domain.anonymous):
         return "The columns have no names. The likely cause is a title row above the header."
-    return "The column names show no views."
+    return ""
 
 
 def named_views(data: Table, views: Any, reserved: dict[str, str]) -> dict[str, list[str]]:
     """`views`, however it was written, as lists of column names."""
     columns = columns_of_table(candidates(data), reserved)
     return by_name(resolve_views(views, columns), columns.names)
-
-
-def remember(domain: Domain) -> Marks:
-    """A domain's marks under the names of the columns as they were read, for `recalled`."""
-    marks = marks_of(domain)
-    views = {
-        view: list(dict.fromkeys([*lineage(domain[name])][-1].name for name in names))
-        for view, names in marks.views.items()
-    }
-    return replace(marks, views=views)
-
-
-def recalled(marks: Marks, data: Table) -> Marks:
-    """Remembered marks, applied to a table from upstream of View Splitter."""
-    for name, role in marks.roles.items():
-        _name(data, name, role)
-    columns = columns_of_table(candidates(data), reserved_columns(data, marks))
-    # A preprocessor in Test and Score may have dropped columns, so a view takes those that are left.
-    found = {view: [i for name in names for i in columns.named(name)] for view, names in marks.views.items()}
-    views = {view: tuple(sorted(set(positions))) for view, positions in found.items() if positions}
-    if not views:
-        raise ValueError(
-            f"The data has no column of the views {quoted(marks.views)}. Use View Splitter on it."
-        )
-    return replace(marks, views=by_name(views, columns.names))
 
 
 def with_marks(data: Table, marks: Marks, target: str | None = None, as_classes: bool = False) -> Table:
@@ -166,5 +144,5 @@ def _target_column(data: Table, variable: Variable, as_classes: bool) -> tuple[V
 
 def _name(data: Table, column: str | Variable | None, role: str) -> str | None:
     if column is not None and column not in data.domain:
-        raise ValueError(f"The {role} column '{column}' does not exist.")
+        raise ValueError(f"The {role} column '{column}' does not exist. {_title_row_hint(data)}".strip())
     return None if column is None else data.domain[column].name

@@ -10,6 +10,7 @@ from Orange.evaluation import AUC, CA, F1, MAE, R2, RMSE, Results
 from sklearn.metrics import log_loss
 
 from ..core.comparison import compare
+from ..core.copies import mark_copies
 from ..core.folds import Fold, describe_folds, make_folds
 from ..core.workers import Progress, no_progress
 from .stacking import MultiViewStackingLearner, Task
@@ -41,7 +42,7 @@ def evaluate_views(
         raise ValueError(
             f"'{task.marks.group}' has fewer than three groups: one to test, and two to train the stack."
         )
-    folds = make_folds(task.data, "auto", k, task.seed)
+    folds = make_folds(mark_copies(task.data), "auto", k, task.seed)
     results = _results(task, folds, compare(task.stack, task.data, folds, task.seed, progress_callback))
     return ViewEvaluation(results, _scores(results), describe_folds(task.data, "auto", folds))
 

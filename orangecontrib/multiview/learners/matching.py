@@ -1,25 +1,18 @@
 """Matches new data's columns to those that a model was trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from Orange.data import Domain, Table, Variable
 
 from ..core.messages import absent_columns, quoted
 from .cells import as_categories, as_numbers
-from .marks import lineage
 from .tables import rearranged
 
 
 def matched(data: Table, needed: Sequence[Variable], target: Variable) -> Table:
     """`data`, ready to be transformed into the `needed` columns. Orange would fill absent ones silently."""
     domain = data.domain
-    sources = [list(lineage(variable)) for variable in needed if variable not in domain]
-    # A source that has its own compute_value, such as a principal component, can only be tried.
-    lacking = {
-        chain[-1].name: chain[-1]
-        for chain in sources
-        if chain[-1].compute_value is None and not any(ancestor in domain for ancestor in chain)
-    }
+    lacking = {source.name: source for variable in needed for source in _lacking(variable, domain)}
     if absent := [name for name in lacking if name not in domain]:
         raise absent_columns(absent)
     if changed := [name for name in lacking if domain[name].compute_value is not None]:
@@ -30,6 +23,20 @@ def matched(data: Table, needed: Sequence[Variable], target: Variable) -> Table:
     if target.is_discrete and target.name in domain and domain[target.name].is_continuous:
         lacking[target.name] = target
     return _retyped(data, lacking) if lacking else data
+
+
+def _lacking(variable: Variable, domain: Domain) -> Iterator[Variable]:
+    """The columns, as they were read, that `domain` would need in order to compute the variable."""
+    if variable in domain:
+        return
+    compute = variable.compute_value
+    if compute is None:
+        yield variable
+    elif isinstance(getattr(compute, "variable", None), Variable):
+        yield from _lacking(compute.variable, domain)
+    elif projection := getattr(getattr(compute, "compute_shared", compute), "projection", None):
+        for source in projection.pre_domain.attributes:  # of principal components and the like
+            yield from _lacking(source, domain)
 
 
 def _retyped(data: Table, wanted: dict[str, Variable]) -> Table:

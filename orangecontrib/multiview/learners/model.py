@@ -11,7 +11,7 @@ from Orange.util import dummy_callback
 from ..core import summary
 from ..core.dataset import Matrix
 from ..core.stack import FittedStack
-from .marks import Marks
+from .marks import Marks, marked
 from .matching import matched
 from .tables import TableFeatures
 
@@ -59,7 +59,7 @@ class MultiViewStackingModel(Model):
     @property
     def views(self) -> dict[str, list[str]]:
         """The names of each view's columns."""
-        return self.marks.views
+        return {view: names for view, names in self.marks.views.items() if view in self.stack.members_by_view}
 
     @property
     def view_weights(self) -> dict[str, float]:
@@ -93,7 +93,8 @@ class MultiViewStackingModel(Model):
         training = self.original_data[self._training_rows[rows]]
         passed = [self._used[position] for position in self.stack.stack.pass_through]
         features = TableFeatures.of(training).select(passed).after(names, values)
-        domain = Domain(features.attributes, self.domain.class_var, self.domain.metas)
+        unmarked = [marked(variable, [], None) for variable in features.attributes]
+        domain = Domain(unmarked, self.domain.class_var, self.domain.metas)
         table = features.table(domain, training.Y, training.W)
         table.name = "Meta-features"
         return table

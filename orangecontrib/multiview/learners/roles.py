@@ -5,7 +5,8 @@ import re
 import numpy as np
 from Orange.data import Table, Variable
 
-from .cells import FEW_CATEGORIES, texts
+from ..core.text import FEW_CATEGORIES, labels
+from .cells import is_misread, values_of
 
 _TARGET = re.compile(r"target|class|label", re.I)
 _SUBJECT = re.compile(
@@ -20,7 +21,8 @@ def likely_target(data: Table) -> str | None:
     """The data's own target, or else the feature whose name says that it is one."""
     if data.domain.class_vars:
         return data.domain.class_var.name if data.domain.class_var else None
-    return next((v.name for v in data.domain.attributes if _TARGET.fullmatch(v.name.strip())), None)
+    named = (v for v in data.domain.attributes + data.domain.metas if _TARGET.fullmatch(v.name.strip()))
+    return next((v.name for v in named if v in data.domain.attributes or is_misread(data, v)), None)
 
 
 def likely_classes(data: Table, target: Variable) -> bool:
@@ -37,7 +39,7 @@ def likely_group(data: Table) -> str | None:
     for variable in data.domain.metas + data.domain.attributes:
         if _SUBJECT.fullmatch(variable.name.strip()):
             fewest = FEWEST_GROUPS if variable.name.strip().lower().startswith("group") else 3
-            if fewest <= texts(data, variable).nunique() < len(data):
+            if fewest <= labels(values_of(data, variable)).nunique() < len(data):
                 return variable.name
     return None
 

@@ -18,10 +18,11 @@ from ..core.recipe import build_stack, seed_from
 from ..core.stack import Stack
 from ..core.views import warn_of_coverage
 from ..core.workers import Progress, no_progress
-from .assignment import columns_of_table, named_views, recalled, reserved_columns, with_marks, with_numbers
+from .assignment import columns_of_table, named_views, reserved_columns, with_marks, with_numbers
 from .cells import as_categories
 from .marks import Marks, marks_of, views_by_column
 from .model import MultiViewStackingModel
+from .remembered import Remembered
 from .tables import TableFeatures
 from .trainers import Preprocessing, adapt
 
@@ -54,7 +55,7 @@ class MultiViewStackingLearner(Learner):
     preprocessors
         They are fitted on each view inside each fold, ahead of the learners' own.
     remembered
-        The `Marks` to use when the training table has none.
+        Views, group and time to use where the training table has no marks. The widget sets it.
 
     The other parameters are those of `estimators.MultiViewStackingClassifier`.
     """
@@ -76,7 +77,7 @@ class MultiViewStackingLearner(Learner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         preprocessors: Any = None,
-        remembered: Marks | None = None,
+        remembered: Remembered | None = None,
     ) -> None:
         super().__init__(preprocessors=preprocessors)
         self.name = "Multi-View Stacking"
@@ -156,19 +157,19 @@ class MultiViewStackingLearner(Learner):
             return Marks(
                 named_views(data, self.views, reserved_columns(data, marks)), marks.group, marks.time
             )
-        if marks.views:
-            return marks
-        if self.remembered is None:
+        if self.remembered is not None:
+            return self.remembered.complete(marks, data)
+        if not marks.views:
             raise ValueError(
                 "The data has no views. Put View Splitter before this learner, or call assign_views."
             )
-        return recalled(self.remembered, data)
+        return marks
 
     def _for_views(self, views: Mapping[str, Any]) -> "MultiViewStackingLearner":
         """Without the learners of remembered views that this table lacks: those are no misspellings."""
         if self.remembered is None or not isinstance(self.learners, Mapping):
             return self
-        gone = self.remembered.views.keys() - views.keys()
+        gone = self.remembered.marks.views.keys() - views.keys()
         narrowed = copy(self)
         narrowed.learners = {view: chosen for view, chosen in self.learners.items() if view not in gone}
         return narrowed

@@ -139,7 +139,11 @@ def _following(table: Table, before: Table, data: Dataset) -> Dataset:
     if len(table) != len(data):
         ids, firsts = np.unique(before.ids, return_index=True)
         places = pd.Index(ids).get_indexer(table.ids)
-        data = data.take(firsts[places]) if (places >= 0).all() else replace(data, groups=None, time=None)
+        data = (
+            data.take(firsts[places])
+            if (places >= 0).all()
+            else replace(data, groups=None, time=None, copies=None)
+        )
     weights = table.W if table.has_weights() else None
     return replace(data, features=TableFeatures.of(table), y=table.Y.astype(data.y.dtype), weights=weights)
 

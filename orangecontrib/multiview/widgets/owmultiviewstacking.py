@@ -15,9 +15,9 @@ from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 from ..core.messages import counted
 from ..core.views import coverage_notes
 from ..core.workers import Progress
-from ..learners.assignment import remember
 from ..learners.marks import Marks, marks_of
 from ..learners.model import MultiViewStackingModel
+from ..learners.remembered import Remembered
 from ..learners.stacking import MultiViewStackingLearner
 from .base import ComputingWidget
 from .choices import ChoiceBox
@@ -216,7 +216,9 @@ class OWMultiViewStacking(ComputingWidget):
             pass_through=self._passed or None,
             all_views=self.all_views,
             preprocessors=self.preprocessor,
-            remembered=remember(self.data.domain) if self.data is not None and self.marks.views else None,
+            remembered=Remembered.of(self.data.domain)
+            if self.data is not None and self.marks.views
+            else None,
         )
         learner.name = self.learner_name or self.name_edit.placeholderText()
         return learner

@@ -34,8 +34,9 @@ class _Counts:
     def fit(cls, cells: Matrix) -> Self:
         cells = _without_zeros(cells)
         rows_with = np.bincount(cells.indices, minlength=cells.shape[1])
-        rarity = (np.log((1 + cells.shape[0]) / (1 + rows_with)) + 0.1) * (rows_with > 0)
-        return cls(float(np.median(np.abs(cells.data))) if cells.nnz else 1, rarity)
+        # A word that training never saw counts as rare, as it does in a row that is left out.
+        rarity = 1 + np.log((1 + cells.shape[0]) / (1 + np.maximum(rows_with, 1)))
+        return cls(float(np.median(np.abs(cells.data))) / 3 if cells.nnz else 1, rarity)
 
     def __call__(self, cells: Matrix) -> Matrix:
         cells = _without_zeros(cells)
@@ -57,7 +58,7 @@ def _without_zeros(cells: Matrix) -> Matrix:
 class _Standard:
     """Standardised columns. Taming first pulls long tails in, so that outliers do not rule distances."""
 
-    n_indicators: int
+    indicator_gains: np.ndarray  # zero for a numeric column
     tame: bool
     sizes: np.ndarray
     medians: np.ndarray
@@ -67,7 +68,7 @@ class _Standard:
     norm: float = 1.0
 
     @classmethod
-    def fit(cls, cells: Matrix, n_indicators: int, tame: bool) -> Self:
+    def fit(cls, cells: Matrix, indicator_gains: np.ndarray, tame: bool) -> Self:
         cells = cells.toarray() if sp.issparse(cells) else cells
         sizes = np.maximum(cells.max(axis=0), -cells.min(axis=0))  # dividing by these, nothing overflows
         sizes[sizes == 0] = 1
@@ -75,15 +76,17 @@ class _Standard:
         medians = np.median(sample, axis=0)
         deviations = np.abs(sample - medians).mean(axis=0) * TAMING_WIDTH
         deviations[deviations < 1e-14] = 1
-        deviations[:n_indicators] = 1
-        shaped = cls(n_indicators, tame, sizes, medians, deviations)._shaped(cells)
+        deviations[indicator_gains > 0] = 1
+        shaped = cls(indicator_gains, tame, sizes, medians, deviations)._shaped(cells)
         means = shaped.mean(axis=0)
         shaped -= means
         spreads = np.sqrt(np.einsum("ij,ij->j", shaped, shaped) / len(shaped))
         gains = (spreads > 1e-9) / np.maximum(spreads, 1e-9)
-        gains[:n_indicators] = INDICATOR_GAIN
+        gains = np.where(indicator_gains > 0, indicator_gains * (spreads > 0), gains)
         norm = float(np.linalg.norm(gains * spreads))
-        return cls(n_indicators, tame, sizes, medians, deviations, means, gains, norm if norm > 1e-9 else 1)
+        return cls(
+            indicator_gains, tame, sizes, medians, deviations, means, gains, norm if norm > 1e-9 else 1
+        )
 
     def _shaped(self, cells: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
@@ -92,8 +95,8 @@ class _Standard:
         points -= self.medians
         points /= self.deviations
         if self.tame:
-            numeric = points[:, self.n_indicators :]
-            np.arcsinh(numeric, out=numeric)
+            numeric = self.indicator_gains == 0
+            np.arcsinh(points, out=points, where=True if numeric.all() else numeric)
         return points
 
     def __call__(self, cells: Matrix) -> np.ndarray:
@@ -120,9 +123,11 @@ class Embedding:
             view = data.select(columns)
             completion = Completion.fit(view)
             cells = completion(view.features)
-            n_indicators = cells.shape[1] - len(completion.numeric)
+            levels = np.array(view.features.levels)[completion.sources]
+            # Two categories share one indicator, which must go as far as two would.
+            gains = INDICATOR_GAIN * np.where(levels == 2, np.sqrt(2), levels > 0)
             counts = len(completion.numeric) >= FEWEST_COUNT_COLUMNS and _density(cells) <= DENSEST_COUNTS
-            scaling = _Counts.fit(cells) if counts else _Standard.fit(cells, n_indicators, tame)
+            scaling = _Counts.fit(cells) if counts else _Standard.fit(cells, gains, tame)
             fitted.append((columns, completion, scaling))
         return cls(tuple(fitted))
 

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
 from ..dataset import Matrix
+from .discriminant import with_discriminant
 from .problem import Fitted, Problem, chunks, products
 
 RIDGE = 0.03
@@ -71,7 +72,8 @@ def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fitted:
     if problem.data.classes is None and width <= WIDEST_CITY_BLOCK and not sp.issparse(points):
         # City-block distances favour sums of single columns' effects, which suits most numeric targets.
         decay = 1 / (cdist(references[:100], references, "cityblock").mean() or 1)
-    return (_fit_exactly if exact else _fit_on_landmarks)(Kernel(references, decay), points, problem)
+    solve = _fit_exactly if exact else _fit_on_landmarks
+    return with_discriminant(solve(Kernel(references, decay), points, problem), problem)
 
 
 def _fit_exactly(kernel: Kernel, points: Matrix, problem: Problem) -> Fitted:

@@ -11,7 +11,7 @@ from ..dataset import Dataset, Features
 from ..trainer import Constant, Predictor, Trainer
 from .embedding import Embedding
 from .kernel import fit_kernel_ridge
-from .linear import fit_linear
+from .linear import fit_linear_ridge
 from .problem import MOST_BLOCKS, Fitter, Problem, Scorer
 from .trees import fit_trees
 
@@ -46,9 +46,11 @@ class Auto(Trainer):
         problem = Problem.of(data, seed)
         views = self.views or (tuple(range(len(data.features.names))),)
         # Taming bends a straight line, which costs a linear model of a numeric target.
-        plans: list[tuple[bool, tuple[Fitter, ...]]] = [(True, (fit_kernel_ridge, fit_linear, fit_trees))]
+        plans: list[tuple[bool, tuple[Fitter, ...]]] = [
+            (True, (fit_kernel_ridge, fit_linear_ridge, fit_trees))
+        ]
         if data.classes is None:
-            plans = [(True, (fit_kernel_ridge,)), (False, (fit_linear, fit_trees))]
+            plans = [(True, (fit_kernel_ridge,)), (False, (fit_linear_ridge, fit_trees))]
 
         parts = []
         held_out: list[np.ndarray] = []

@@ -1,4 +1,4 @@
-"""Ridge regression, with its strength chosen by held-out error, and discriminant analysis of its output."""
+"""Ridge regression, with its strength chosen by held-out error."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from sklearn.linear_model import Ridge
 
 from ..dataset import Matrix
+from .discriminant import with_discriminant
 from .problem import Fitted, Problem, chunks, products
 
 RIDGES = np.array([0.003, 0.03, 0.3, 3, 30])
@@ -16,46 +17,20 @@ LARGEST_DECOMPOSITION = 1500
 
 @dataclass(frozen=True)
 class LinearScorer:
-    """Blocks of linear scores."""
+    """A coefficient for each column and output."""
 
-    coefficients: np.ndarray  # blocks by columns by outputs
-    intercepts: np.ndarray  # blocks by outputs
+    coefficients: np.ndarray
+    intercepts: np.ndarray
 
     def __call__(self, points: Matrix) -> np.ndarray:
-        return np.stack([points @ block for block in self.coefficients]) + self.intercepts[:, None]
+        return (points @ self.coefficients + self.intercepts)[None]
 
 
-def fit_linear(points: Matrix, problem: Problem) -> Fitted:
-    """Ridge scores and, for three classes or more, discriminant scores."""
+def fit_linear_ridge(points: Matrix, problem: Problem) -> Fitted:
+    """Exact, unless both rows and columns are many."""
     solve = _by_decomposition if min(points.shape) <= LARGEST_DECOMPOSITION else _by_iteration
     coefficients, intercepts, held_out = solve(points, problem)
-    if np.count_nonzero(problem.data.prior) < 3:
-        return LinearScorer(coefficients[None], intercepts[None]), held_out[None]
-
-    # Regression on indicators lets a class be masked by its neighbours on both sides. This undoes that.
-    discriminant = np.empty_like(held_out)
-    for rows in next(problem.partitions()):
-        slopes, offsets = _discriminant(held_out[~rows], problem.targets[~rows], problem.weights[~rows])
-        discriminant[rows] = held_out[rows] @ slopes + offsets
-    slopes, offsets = _discriminant(held_out, problem.targets, problem.weights)
-    scorer = LinearScorer(
-        np.stack([coefficients, coefficients @ slopes]), np.stack([intercepts, intercepts @ slopes + offsets])
-    )
-    return scorer, np.stack([held_out, discriminant])
-
-
-def _discriminant(
-    scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Linear discriminant analysis with shrinkage."""
-    n_rows, n_classes = scores.shape
-    centre, sizes = weights @ scores / weights.sum(), weights @ targets
-    means = (targets.T * weights) @ (scores - centre) / np.maximum(sizes, 1e-12)[:, None]
-    residuals = scores - centre - targets @ means
-    covariance = (residuals.T * weights) @ residuals / weights.sum()
-    shrinkage = (0.02 + 2 * n_classes / n_rows) * np.trace(covariance) / n_classes + 1e-4
-    slopes = np.linalg.solve(covariance + shrinkage * np.eye(n_classes), means.T)
-    return slopes, np.log(sizes + 0.5) - centre @ slopes - (means * slopes.T).sum(axis=1) / 2
+    return with_discriminant((LinearScorer(coefficients, intercepts), held_out[None]), problem)
 
 
 def _by_decomposition(points: Matrix, problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from ..copies import fingerprints
 from ..dataset import Dataset, Matrix
-from ..folds import assign_folds, inseparable_rows
+from ..folds import assign_folds
 
 #: Groups are left out one at a time up to this many, and a few together beyond.
 MOST_BLOCKS = 50
@@ -34,7 +34,7 @@ class Problem:
     @classmethod
     def of(cls, data: Dataset, seed: int) -> Self:
         """Blocks are the groups, or copies of a row, or nothing."""
-        groups = inseparable_rows(data)
+        groups = data.inseparable
         if groups is not None and np.ptp(groups) > 0:
             return cls(data, assign_folds(data, groups, MOST_BLOCKS, seed), seed)
         if len(np.unique(fingerprints(data.features.numbers))) < len(data) / 2:

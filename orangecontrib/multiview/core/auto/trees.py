@@ -27,7 +27,7 @@ class ForestScorer:
     classification: bool
 
     def __call__(self, points: Matrix) -> np.ndarray:
-        points = _single_precision(points)
+        points = _for_trees(points)
         return self.scores(np.divide(sum(_predict(tree, points) for tree in self.trees), len(self.trees)))
 
     def scores(self, mean: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ def fit_trees(points: Matrix, problem: Problem) -> Fitted:
     """In each round, every row is left out of exactly one tree."""
     data, (n_rows, width) = problem.data, points.shape
     classification = data.classes is not None
-    points = _single_precision(points)
+    points = _for_trees(points)
     by_column = points.tocsc() if sp.issparse(points) else np.asfortranarray(points)
     share = SHARE_OF_COLUMNS if classification else 1
     settings = {
@@ -59,8 +59,12 @@ def fit_trees(points: Matrix, problem: Problem) -> Fitted:
     return scorer, scorer.scores(held_out / ROUNDS)
 
 
-def _single_precision(points: Matrix) -> Matrix:
-    return points.astype(np.float32)
+def _for_trees(points: Matrix) -> Matrix:
+    points = points.astype(np.float32)
+    if sp.issparse(points):
+        # Most random thresholds then fall between a word's absence and its presence.
+        np.cbrt(points.data, out=points.data)
+    return points
 
 
 def _predict(tree: Any, points: Matrix) -> np.ndarray:

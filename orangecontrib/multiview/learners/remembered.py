@@ -1,0 +1,55 @@
+"""What a widget's learner remembers of the data it saw, for tables from upstream of View Splitter."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from Orange.data import Domain, Table
+
+from ..core.messages import quoted
+from ..core.views import by_name
+from .assignment import candidates, columns_of_table, reserved_columns
+from .marks import Marks, lineage, marks_of
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """Marks under the names of the columns as they were read, and the target."""
+
+    marks: Marks
+    target: str | None
+
+    @classmethod
+    def of(cls, domain: Domain) -> Self:
+        """Remember a marked domain."""
+        marks = marks_of(domain)
+        views = {
+            view: list(dict.fromkeys([*lineage(domain[name])][-1].name for name in names))
+            for view, names in marks.views.items()
+        }
+        return cls(replace(marks, views=views), domain.class_var and domain.class_var.name)
+
+    def complete(self, marks: Marks, data: Table) -> Marks:
+        """The table's own marks, with what they lack filled in."""
+        columns = columns_of_table(candidates(data), reserved_columns(data, Marks()))
+        # A preprocessor in Test and Score may have dropped columns, so a view takes those that are left.
+        found = {
+            view: tuple(sorted({position for name in names for position in columns.named(name)}))
+            for view, names in self.marks.views.items()
+        }
+        views = by_name({view: positions for view, positions in found.items() if positions}, columns.names)
+        if not views and marks.views:
+            return marks  # it is other data altogether
+        if not views:
+            raise ValueError(f"The data has no column of the views {quoted(found)}. Use View Splitter on it.")
+        if not marks.views and self.target not in (None, data.domain.class_var.name):
+            raise ValueError(
+                f"The views were made for the target '{self.target}', but this data's target is "
+                f"'{data.domain.class_var}'. Connect View Splitter's output instead."
+            )
+        marks = Marks(marks.views or views, marks.group or self.marks.group, marks.time or self.marks.time)
+        for name, role in marks.roles.items():
+            if name not in data.domain:
+                raise ValueError(
+                    f"The {role} column '{name}' does not exist here. Without it, rows would leak."
+                )
+        return marks
