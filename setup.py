@@ -26,7 +26,8 @@ setup(
     ],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
-        "test": ["pytest", "pytest-qt", "multiviewstacking", "build", "setuptools>=77"],
+        "dask": ["dask[distributed]"],
+        "test": ["dask[distributed]", "pytest", "pytest-qt", "multiviewstacking", "build", "setuptools>=77"],
         "lint": ["ruff", "mypy"],
     },
     entry_points={

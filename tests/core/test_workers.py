@@ -8,23 +8,16 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from orangecontrib.multiview.core import workers
-from orangecontrib.multiview.core.workers import run_jobs
+from orangecontrib.multiview.core.workers import Job, run_jobs
 
 
-class Call:
-    def __init__(self, function, luggage=None):
-        self.function, self._luggage = function, luggage
-
-    def __call__(self):
-        return self.function()
-
-    def luggage(self):
-        return self._luggage
+def call(function, luggage=None):
+    return Job(lambda _: function(), luggage=luggage)
 
 
 def test_jobs_run_side_by_side_and_results_keep_their_order():
     both_started = threading.Barrier(2, timeout=30)
-    jobs = [Call(lambda number=number: (both_started.wait(), number)[1]) for number in range(6)]
+    jobs = [call(lambda number=number: (both_started.wait(), number)[1]) for number in range(6)]
     shares = []
     assert run_jobs(jobs, 2, shares.append) == [*range(6)]
     np.testing.assert_allclose(shares, np.arange(7) / 6)
@@ -39,7 +32,7 @@ def test_cancelling_stops_the_waiting_jobs(n_jobs):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_jobs([Call(lambda: (started.append(1), time.sleep(0.02)))] * 500, n_jobs, cancel)
+        run_jobs([call(lambda: (started.append(1), time.sleep(0.02)))] * 500, n_jobs, cancel)
     when_cancelled = len(started)
     time.sleep(0.1)
     assert len(started) == when_cancelled < 250
@@ -60,34 +53,34 @@ def waits_then_tells_where(marker):
 
 
 def test_processes_take_over_from_idle_threads(tmp_path):
-    places = run_jobs([Call(waits_then_tells_where(tmp_path / "moved"), ("code", "data"))] * 600, 2)
+    places = run_jobs([call(waits_then_tells_where(tmp_path / "moved"), ("code", "data"))] * 600, 2)
     assert places[0] == os.getpid()
     assert places[-1] != os.getpid()
 
 
 def test_jobs_that_cannot_travel_stay_on_threads(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "SECONDS_TO_START_PROCESSES", 0)
-    job = Call(waits_then_tells_where(tmp_path / "moved"), (threading.Lock(), "data"))
+    job = call(waits_then_tells_where(tmp_path / "moved"), (threading.Lock(), "data"))
     assert set(run_jobs([job] * 12, 2)) == {os.getpid()}
 
 
 def test_short_jobs_start_no_process(monkeypatch):
     monkeypatch.setattr(workers._Threads, "seconds_lost", 0)
-    assert set(run_jobs([Call(os.getpid, ("code", "data"))] * 20, 2)) == {os.getpid()}
+    assert set(run_jobs([call(os.getpid, ("code", "data"))] * 20, 2)) == {os.getpid()}
 
 
 def test_a_configured_backend_is_obeyed():
     with joblib.parallel_config(backend="sequential"):
-        assert set(run_jobs([Call(threading.get_ident)] * 4, 2)) == {threading.get_ident()}
+        assert set(run_jobs([call(threading.get_ident)] * 4, 2)) == {threading.get_ident()}
     with joblib.parallel_config(backend="threading", n_jobs=2):
-        assert threading.get_ident() not in run_jobs([Call(threading.get_ident)] * 4, None)
+        assert threading.get_ident() not in run_jobs([call(threading.get_ident)] * 4, None)
 
 
 def test_nested_jobs_add_no_workers():
     def threads_of_inner_jobs():
-        return set(run_jobs([Call(threading.get_ident)] * 4, 2)) - {threading.get_ident()}
+        return set(run_jobs([call(threading.get_ident)] * 4, 2)) - {threading.get_ident()}
 
-    assert run_jobs([Call(threads_of_inner_jobs)] * 2, 2) == [set(), set()]
+    assert run_jobs([call(threads_of_inner_jobs)] * 2, 2) == [set(), set()]
 
 
 def test_blas_has_one_thread_inside_and_its_own_number_after():
@@ -95,5 +88,5 @@ def test_blas_has_one_thread_inside_and_its_own_number_after():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     before = blas_threads()
-    assert all(inside <= {1} for inside in run_jobs([Call(blas_threads)] * 3, 2))
+    assert all(inside <= {1} for inside in run_jobs([call(blas_threads)] * 3, 2))
     assert blas_threads() == before

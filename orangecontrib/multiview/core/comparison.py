@@ -13,7 +13,8 @@ from .members import Member
 from .messages import numbered
 from .recipe import on_all_views
 from .stack import Stack
-from .workers import Progress, part_of, single_threaded_blas
+from .threadpools import single_threaded_blas
+from .workers import Progress, part_of
 
 CONCATENATED, AVERAGE, STACK = "Concatenated", "Average", "Stack"
 

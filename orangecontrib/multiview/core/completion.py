@@ -87,9 +87,20 @@ class Completing(Trainer):
         self.name, self.thread_safe = trainer.name, trainer.thread_safe
 
     def fit(self, data: Dataset, seed: int) -> Predictor:
-        completion = Completion.fit(data, self.fill)
-        completed = replace(data, features=_completed(completion, data.features))
+        completion, completed = self._complete(data)
         return _Completed(completion, self.trainer.fit(completed, seed))
+
+    def shortcut(self, data: Dataset) -> str | None:
+        return self.trainer.shortcut(data)
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
+        completion, completed = self._complete(data)
+        predictor, held_out = self.trainer.fit_held_out(completed, seed)
+        return _Completed(completion, predictor), held_out
+
+    def _complete(self, data: Dataset) -> tuple[Completion, Dataset]:
+        completion = Completion.fit(data, self.fill)
+        return completion, replace(data, features=_completed(completion, data.features))
 
 
 @dataclass(frozen=True)

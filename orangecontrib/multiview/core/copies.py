@@ -11,7 +11,6 @@ import scipy.sparse as sp
 from .dataset import Dataset, Matrix
 
 CELLS_AT_ONCE = 2**16
-SORTING_COLUMNS = 4
 
 
 def fingerprints(cells: Matrix) -> np.ndarray:
@@ -41,7 +40,7 @@ def find_copies(cells: Matrix) -> np.ndarray:
     """A code for each row, which only its copies share."""
     _, firsts, codes = np.unique(fingerprints(cells), return_index=True, return_inverse=True)
     if len(firsts) < len(codes) and _could_repeat_by_chance(cells[firsts]):
-        return np.argsort(np.argsort(codes, kind="stable"))
+        return np.arange(len(codes))
     return codes
 
 
@@ -64,23 +63,19 @@ def mark_copies(data: Dataset) -> Dataset:
     return replace(data, copies=codes if 1 < codes.max() + 1 < len(codes) else None)
 
 
-def merge_copies(data: Dataset) -> tuple[Dataset, np.ndarray]:
-    """One row with the summed weight for each set of copies, and where each original row went.
+def merge_copies(data: Dataset) -> tuple[Dataset, np.ndarray, np.ndarray]:
+    """One row, with the summed weight, for each set of marked copies that agree in target and group.
 
-    Distinct rows come out in an order that does not depend on the one in which they came.
+    Also returns the numbers of the rows that were kept, and where each row went.
     """
-    codes = find_copies(data.features.numbers)
-    n_distinct = codes.max() + 1
-    for column in (data.y, data.groups, data.time):
-        if column is not None and n_distinct < len(codes):
-            values = np.unique(column, return_inverse=True)[1]
-            codes = np.unique(codes * len(codes) + values, return_inverse=True)[1]
-    firsts = np.unique(codes, return_index=True)[1]
-    # Sorting by value, and only then by hash, gives an order that units and rounding do not change.
-    leading = data.features.numbers[firsts, :SORTING_COLUMNS]
-    order = np.lexsort((leading.toarray() if sp.issparse(leading) else leading).T[::-1])
-    merged, codes = data.take(firsts[order]), np.argsort(order)[codes]
-    weights = np.bincount(codes, data.weights).astype(float)
-    merged = replace(merged, weights=None if (weights == 1).all() else weights, copies=None)
-    # Copies that differ in their target remain, and must still stay together.
-    return (mark_copies(merged) if n_distinct < len(merged) else merged), codes
+    if data.copies is None:
+        return data, np.arange(len(data)), np.arange(len(data))
+    codes = data.copies
+    for column in (data.y, data.groups):
+        if column is not None:
+            codes = codes * len(codes) + np.unique(column, return_inverse=True)[1]
+            _, kept, codes = np.unique(codes, return_index=True, return_inverse=True)
+    merged = replace(data.take(kept), weights=np.bincount(codes, data.weights).astype(float))
+    if len(np.unique(data.copies)) == len(merged):  # else some differ in their target, and stay together
+        merged = replace(merged, copies=None)
+    return merged, kept, codes

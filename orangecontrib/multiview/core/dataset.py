@@ -12,6 +12,8 @@ from .messages import counted
 
 Matrix: TypeAlias = Any  # a two-dimensional NumPy array, or a SciPy matrix in CSR format
 
+MOST_CLASSES = 1000
+
 
 class Features(ABC):
     """Named columns in one kind of container."""
@@ -64,6 +66,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def __sizeof__(self) -> int:
+        # Dask sends a large argument to its workers once, in place of with each job.
+        return 8 * len(self) * (len(self.features.names) + 1)
 
     @property
     def n_outputs(self) -> int:
@@ -151,6 +157,10 @@ def training_set(
         raise ValueError("Only 1 sample has a target; stacking needs several rows.")
     if classes is not None and np.ptp(y[rows]) == 0:
         raise ValueError(f"The data has only one class, '{classes[int(y[rows[0]])]}'; it needs two or more.")
+    if classes is not None and len(classes) > MOST_CLASSES:
+        raise ValueError(
+            f"The target has {len(classes)} classes, and the limit is {MOST_CLASSES}. Is it an ID?"
+        )
 
     data = Dataset(
         features if usable.all() else features.take(rows),

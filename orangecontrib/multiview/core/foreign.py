@@ -1,17 +1,19 @@
 """The trainer for scikit-learn's estimators, and for any object with `fit` and `predict`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 import sklearn
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from .dataset import Dataset, Features, one_hot
+from .dataset import Dataset, Features, Matrix, one_hot
+from .out_of_bag import FORESTS, OUT_OF_BAG, estimator_is_honest, out_of_bag_predictions
 from .trainer import Predictor, Trainer
 
 
@@ -30,8 +32,19 @@ class EstimatorTrainer(Trainer):
         )
 
     def fit(self, data: Dataset, seed: int) -> "EstimatorPredictor":
+        return self._fit(clone(self.estimator, safe=False), data, seed)
+
+    def shortcut(self, data: Dataset) -> str | None:
+        return OUT_OF_BAG if estimator_is_honest(self.estimator, data) else None
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
+        estimator = clone(self.estimator)
+        last_step(estimator).oob_score = last_step(estimator).oob_score or True
+        predictor = self._fit(estimator, data, seed)
+        return predictor, predictor.out_of_bag()
+
+    def _fit(self, estimator: Any, data: Dataset, seed: int) -> "EstimatorPredictor":
         self._check_task(data)
-        estimator = clone(self.estimator, safe=False)
         for part in parts_of(estimator):
             if getattr(part, "random_state", 0) is None:
                 part.random_state = seed
@@ -80,6 +93,8 @@ class EstimatorPredictor(Predictor):
 
     def predict_native(self, cells: Any) -> np.ndarray:
         """Predict from what the estimator itself takes."""
+        if type(self.estimator) in FORESTS and (mean := _mean_of_trees(self.estimator, cells)) is not None:
+            return mean if self.code_of_label is None else self.by_class(mean)
         if self.code_of_label is None:
             return np.asarray(self.estimator.predict(cells), dtype=float).reshape(-1, 1)
         if hasattr(self.estimator, "predict_proba"):
@@ -90,6 +105,11 @@ class EstimatorPredictor(Predictor):
             margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
             return self.by_class(softmax(margins, axis=1))
         return one_hot(self._codes(self.estimator.predict(cells)), self.n_outputs)
+
+    def out_of_bag(self) -> np.ndarray:
+        """The training rows' out-of-bag predictions."""
+        predictions = out_of_bag_predictions(last_step(self.estimator))
+        return predictions if self.code_of_label is None else self.by_class(predictions)
 
     def by_class(self, probabilities: np.ndarray) -> np.ndarray:
         """Spread the estimator's columns over all the dataset's classes."""
@@ -103,6 +123,29 @@ class EstimatorPredictor(Predictor):
     def _codes(self, labels: Any) -> np.ndarray:
         assert self.code_of_label is not None
         return np.array([self.code_of_label[label] for label in np.ravel(labels).tolist()], dtype=np.intp)
+
+
+def _mean_of_trees(forest: Any, cells: Any) -> np.ndarray | None:
+    """A forest's prediction without its overhead for each tree. None for input that the forest must check."""
+    if sp.issparse(cells):
+        return None
+    cells = np.asarray(cells)
+    if (
+        cells.dtype.kind not in "fiub"
+        or cells.shape[1] != forest.n_features_in_
+        or not np.isfinite(cells).all()
+    ):
+        return None
+    cells = np.ascontiguousarray(cells, dtype=np.float32)
+    return summed_leaves([tree.tree_ for tree in forest.estimators_], cells) / len(forest.estimators_)
+
+
+def summed_leaves(trees: Sequence[Any], cells: Matrix) -> np.ndarray:
+    """The sum of the values of the leaves that the rows reach. `cells` are float32."""
+    total = np.zeros((cells.shape[0], trees[0].max_n_classes))
+    for tree in trees:
+        total += tree.value[:, 0].take(tree.apply(cells), axis=0)
+    return total
 
 
 def parts_of(estimator: Any) -> Iterator[Any]:

@@ -35,6 +35,7 @@ class Parameters(Protocol):
     blending: Any
     k: int
     n_jobs: int | None
+    memory: Any
 
 
 def build_stack(
@@ -67,13 +68,13 @@ def build_stack(
         labels = [view] if len(trainers) == 1 else [f"{view} ({name})" for name in names]
         view_columns = _places(views[view], used)
         members += [Member(view, view_columns, *pair) for pair in zip(trainers, labels, strict=True)]
-    automatic = {member.view: member.columns for member in members if member.trainer is auto}
-    if parameters.all_views and len(automatic) > 1:
-        members.append(on_all_views(auto, list(automatic.values()), numbered([*views, ALL_VIEWS])[-1]))
+    if parameters.all_views and len({member.view for member in members if member.trainer is auto}) > 1:
+        all_columns = list({member.view: member.columns for member in members}.values())
+        members.append(on_all_views(auto, all_columns, numbered([*views, ALL_VIEWS])[-1]))
 
     combiner = _combiner(parameters, bool(passed), adapt)
-    blending, k, n_jobs = parameters.blending, parameters.k, parameters.n_jobs
-    return Stack(tuple(members), combiner, _places(passed, used), blending, k, n_jobs), used
+    settings = parameters.blending, parameters.k, parameters.n_jobs, parameters.memory
+    return Stack(tuple(members), combiner, _places(passed, used), *settings), used
 
 
 def on_all_views(trainer: Trainer, views: list[tuple[int, ...]], name: str) -> Member:

@@ -9,13 +9,17 @@ import numpy as np
 from .combiners.base import Combination, Combiner
 from .combiners.linear import Average
 from .combiners.pool import Pool
-from .copies import mark_copies, merge_copies
+from .copies import mark_copies
 from .crossfit import cross_fit
 from .dataset import Dataset, Features, check_magnitude
 from .folds import describe_folds, make_folds
 from .members import Member
+from .store import Store
+from .threadpools import single_threaded_blas
 from .trainer import Predictor, Trainer
-from .workers import Progress, no_progress, part_of, single_threaded_blas
+from .workers import Progress, map_on_threads, no_progress, part_of
+
+FEWEST_ROWS_FOR_THREADS = 500
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,14 @@ class Stack(Trainer):
     blending: Any = "auto"
     k: int = 10
     n_jobs: int | None = None
+    memory: Any = None
 
     name = "Stack"
 
     def fit(self, data: Dataset, seed: int, progress: Progress = no_progress) -> "FittedStack":
         self.check(data.features)
         shortcuts = self.blending == "auto"
-        place_of_row = np.arange(len(data))
-        if shortcuts and self._counts_weights:
-            data, place_of_row = merge_copies(data)
-        elif shortcuts:
+        if shortcuts:
             data = mark_copies(data)
 
         # Steps 2 and 3: predict each row with learners that never saw it, and refit them on all rows.
@@ -49,13 +51,14 @@ class Stack(Trainer):
             shortcuts=shortcuts,
             seed=seed,
             n_jobs=self.n_jobs,
+            store=Store(self.memory) if self.memory else None,
             progress=part_of(progress, 0, 0.95),
         )
 
         # Steps 4 and 5: those predictions and the true targets are the meta-learner's training set.
         predictions = np.stack([fit.held_out for fit in fits])
         covered = np.flatnonzero(~np.isnan(predictions[:, :, 0]).any(axis=0))
-        held_out = HeldOut(predictions, data.select(self.pass_through), covered, place_of_row)
+        held_out = HeldOut(predictions, data.select(self.pass_through), covered)
 
         # Step 6: train the meta-learner.
         combination = held_out.fit(self.combiner, self.members, seed)
@@ -64,7 +67,9 @@ class Stack(Trainer):
         # Step 7: the model is the refitted learners and the meta-learner.
         methods = tuple(fit.shortcut or describe_folds(data, self.blending, folds) for fit in fits)
         predictors = tuple(fit.predictor for fit in fits)
-        return FittedStack(self, predictors, combination, methods, held_out.anonymous(), seed)
+        return FittedStack(
+            replace(self, memory=None), predictors, combination, methods, held_out.anonymous(), seed
+        )
 
     def check(self, features: Features) -> None:
         """Refuse numbers that a learner cannot take, naming their column."""
@@ -80,10 +85,6 @@ class Stack(Trainer):
         """The columns that a prediction reads."""
         return sorted({*self.pass_through, *(column for member in self.members for column in member.columns)})
 
-    @property
-    def _counts_weights(self) -> bool:
-        return isinstance(self.combiner, Pool) and all(m.trainer.counts_weights for m in self.members)
-
 
 @dataclass(frozen=True)
 class HeldOut:
@@ -92,7 +93,6 @@ class HeldOut:
     predictions: np.ndarray  # members by rows by outputs
     data: Dataset  # the targets and the pass-through columns
     covered: np.ndarray  # the rows that the folds predicted
-    place_of_row: np.ndarray  # where each training row is found here, as copies may share a place
 
     def fit(self, combiner: Combiner, members: Sequence[Member], seed: int) -> Combination:
         """Fit a combiner on the covered rows."""
@@ -100,11 +100,6 @@ class HeldOut:
             return combiner.fit(
                 members, self.predictions[:, self.covered], self.data.take(self.covered), seed
             )
-
-    def by_training_row(self) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers of the covered training rows, in order, and their predictions."""
-        rows = np.flatnonzero(np.isin(self.place_of_row, self.covered))
-        return rows, self.predictions[:, self.place_of_row[rows]]
 
     def anonymous(self) -> Self:
         """Without the rows' names and other details that a model has no use for."""
@@ -131,12 +126,15 @@ class FittedStack(Predictor):
         """Each member's own prediction: members by rows by outputs."""
         self.stack.check(features)
         n_outputs = self.held_out.data.n_outputs
-        return np.stack(
-            [
-                member.predict(predictor, features.select(member.columns), n_outputs)
-                for member, predictor in zip(self.stack.members, self.predictors, strict=True)
-            ]
-        )
+
+        def predict(member: Member, predictor: Predictor) -> np.ndarray:
+            return member.predict(predictor, features.select(member.columns), n_outputs)
+
+        pairs = list(zip(self.stack.members, self.predictors, strict=True))
+        if len(features) < FEWEST_ROWS_FOR_THREADS:
+            return np.stack([predict(*pair) for pair in pairs])
+        own = not any(member.trainer.may_hold_gil for member in self.stack.members)
+        return np.stack(map_on_threads(predict, pairs, self.stack.n_jobs, own))
 
     def combine(self, predictions: np.ndarray, features: Features) -> np.ndarray:
         """The stack's prediction from its members'."""

@@ -37,6 +37,10 @@ def meta_features(fitted: FittedStack) -> tuple[np.ndarray, list[str], np.ndarra
     """What the combiner was trained on: the training rows' numbers, the columns' names, and the values."""
     combiner = fitted.stack.combiner
     kind = combiner.meta_features if isinstance(combiner, MetaLearner) else MetaFeatures()
-    rows, predictions = fitted.held_out.by_training_row()
+    rows = fitted.held_out.covered
     labels = [member.label for member in fitted.stack.members]
-    return rows, kind.names(labels, fitted.held_out.data.classes), kind.values(predictions)
+    return (
+        rows,
+        kind.names(labels, fitted.held_out.data.classes),
+        kind.values(fitted.held_out.predictions[:, rows]),
+    )

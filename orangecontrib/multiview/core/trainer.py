@@ -32,8 +32,6 @@ class Trainer(ABC):
     largest_value = LARGEST_FLOAT32
     #: Whether probabilities near zero can be taken at their word. Votes and counts cannot.
     calibrated = False
-    #: Whether a row of weight two is exactly two rows, in any order.
-    counts_weights = False
     #: False where the library draws from one random generator for the whole process.
     thread_safe = True
     #: False where threads already run side by side, so that worker processes would gain nothing.
@@ -45,6 +43,10 @@ class Trainer(ABC):
 
     def across(self, views: tuple[tuple[int, ...], ...]) -> "Trainer":
         """This trainer for data that holds several views, at the given positions."""
+        return self
+
+    def confined_to(self, data: Dataset) -> "Trainer":
+        """An equal but quicker trainer, for fits that will train on and predict only rows of `data`."""
         return self
 
     def shortcut(self, data: Dataset) -> str | None:

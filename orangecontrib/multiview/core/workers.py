@@ -8,15 +8,16 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from concurrent.futures import CancelledError
+from contextlib import closing
 from contextvars import ContextVar
-from functools import cache
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import joblib
 import sklearn
 from joblib.parallel import get_active_backend
-from threadpoolctl import ThreadpoolController
+
+from .threadpools import single_threaded_blas, single_threaded_openmp
 
 #: Called with the share of the work that is done. It cancels by raising.
 Progress: TypeAlias = Callable[[float], object]
@@ -26,17 +27,19 @@ SECONDS_TO_HAND_OVER = 0.15
 SECONDS_BETWEEN_MEASUREMENTS = 0.1
 #: Threads that keep this share of their cores busy are left alone.
 BUSY_ENOUGH = 0.85
+ATTEMPTS = 3
 
 _inside_job = ContextVar("inside_job", default=False)
 
 
-class Job(Protocol):
-    """A piece of work whose result does not depend on where or when it runs."""
+class Job(NamedTuple):
+    """`work(data)`, whose result does not depend on where or when it runs."""
 
-    def __call__(self) -> Any: ...
-
-    def luggage(self) -> tuple[Any, Any] | None:
-        """Its code and a sample of its data, for a process to load; None if threads serve it as well."""
+    work: Callable[[Any], Any]
+    data: Any = None  # jobs that share it send it to a cluster once
+    #: Its code and a sample of its data, for a process to load. None if threads serve it as well.
+    luggage: tuple[Any, Any] | None = None
+    priority: Any = 0  # the highest starts first
 
 
 def no_progress(_share: float) -> None:
@@ -59,37 +62,66 @@ def run_jobs(jobs: Sequence[Job], n_jobs: int | None, progress: Progress = no_pr
     return results
 
 
-def _as_finished(jobs: Sequence[Job], n_jobs: int | None) -> Any:
+def map_on_threads(
+    function: Callable[..., Any], arguments: Sequence[Any], n_jobs: int | None, own: bool
+) -> list[Any]:
+    """`function(*each)` in this process, for work that is too short to send away. `own` is as below."""
+    with joblib.parallel_config(backend="threading", n_jobs=_count_workers(n_jobs, own)):
+        return run_jobs([Job(lambda each: function(*each), each) for each in arguments], None)
+
+
+def _count_workers(n_jobs: int | None, own: bool) -> int:
+    """`own` work is our array code. Unless told otherwise, it takes the threads that NumPy would have."""
     backend, configured_n_jobs = get_active_backend()
-    n_workers = 1 if _inside_job.get() else joblib.effective_n_jobs(n_jobs or configured_n_jobs)
-    waiting = dict(enumerate(jobs))
-    configured = backend is get_active_backend()[0]  # joblib makes its default anew for each call
-    if configured and not _inside_job.get():
+    if _inside_job.get():
+        return 1
+    if n_jobs is None and configured_n_jobs is None and own and not _is_configured(backend):
+        return min(joblib.cpu_count(), single_threaded_blas.usual_threads)
+    return joblib.effective_n_jobs(n_jobs)
+
+
+def _is_configured(backend: Any) -> bool:
+    return backend is get_active_backend()[0]  # joblib makes its default anew for each call
+
+
+def _as_finished(jobs: Sequence[Job], n_jobs: int | None) -> Any:
+    backend = get_active_backend()[0]
+    n_workers = _count_workers(n_jobs, own=all(job.luggage is None for job in jobs))
+    waiting = dict(sorted(enumerate(jobs), key=lambda item: item[1].priority, reverse=True))
+    if _is_configured(backend) and not _inside_job.get():
         yield from _on_backend(waiting, n_jobs, backend)
     elif min(n_workers, len(jobs)) <= 1:
-        yield from (_run(position, job, None) for position, job in waiting.items())
+        yield from (_run(position, job.work, job.data, None) for position, job in waiting.items())
     else:
         yield from _Threads(waiting, n_workers).run()
-        if waiting:
-            yield from _on_backend(waiting, n_workers, backend)
+        yield from _on_backend(waiting, n_workers, backend)
 
 
-def _on_backend(jobs: dict[int, Job], n_jobs: int | None, backend: Any) -> Iterator[tuple[int, Any]]:
+def _on_backend(waiting: dict[int, Job], n_jobs: int | None, backend: Any) -> Iterator[tuple[int, Any]]:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
-    parallel = joblib.Parallel(n_jobs, return_as=return_as, batch_size=1)
     config = sklearn.get_config()
-    yield from parallel(joblib.delayed(_run)(position, job, config) for position, job in jobs.items())
+    for attempts_left in reversed(range(ATTEMPTS if waiting else 0)):
+        calls = [
+            joblib.delayed(_run)(position, job.work, job.data, config) for position, job in waiting.items()
+        ]
+        try:
+            for position, result in joblib.Parallel(n_jobs, return_as=return_as, batch_size=1)(calls):
+                del waiting[position]
+                yield position, result
+            return
+        except CancelledError:  # a cluster lost a worker, and with it data that the other jobs need
+            if not attempts_left:
+                raise
 
 
-def _run(position: int, job: Job, caller_config: dict[str, Any] | None) -> tuple[int, Any]:
+def _run(position: int, work: Any, data: Any, caller_config: dict[str, Any] | None) -> tuple[int, Any]:
     """Run a job here. `caller_config` is scikit-learn's, and None if this is the caller's own thread."""
     token = _inside_job.set(True)
     try:
         if caller_config is None:
-            return position, job()
-        one_openmp_thread = _thread_pools().limit(limits=1, user_api="openmp")
-        with sklearn.config_context(**caller_config), single_threaded_blas(), one_openmp_thread:
-            return position, job()
+            return position, work(data)
+        with sklearn.config_context(**caller_config), single_threaded_blas(), single_threaded_openmp():
+            return position, work(data)
     finally:
         _inside_job.reset(token)
 
@@ -126,7 +158,7 @@ class _Threads:
         if self.stopped.is_set():
             return None
         del self.waiting[position]
-        return _run(position, job, config)
+        return _run(position, job.work, job.data, config)
 
     def _watch(self) -> None:
         started = wall = time.perf_counter()
@@ -147,7 +179,7 @@ class _Threads:
 
     def _prepare_processes(self) -> bool:
         """Have each process load what the jobs need. False if something cannot travel."""
-        luggage = [job.luggage() for job in list(self.waiting.values())]
+        luggage = [job.luggage for job in list(self.waiting.values())]
         needed = list({id(item[0]): item for item in luggage if item is not None}.values())
         if not needed:
             return False
@@ -161,35 +193,3 @@ class _Threads:
             return False
         _Threads.seconds_lost = max(_Threads.seconds_lost, SECONDS_TO_START_PROCESSES)
         return True
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-class _SharedBlasLimit:
-    """BLAS has one thread count for the process: the first to come limits it, the last to go restores it."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.users = 0
-        self.limit: Any = nullcontext()
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self.lock:
-            if self.users == 0:
-                self.limit = _thread_pools().limit(limits=1, user_api="blas")
-            self.users += 1
-        try:
-            yield
-        finally:
-            with self.lock:
-                self.users -= 1
-                if self.users == 0:
-                    self.limit.restore_original_limits()
-
-
-#: The jobs already fill the cores, and BLAS rounds differently with another number of threads.
-single_threaded_blas = _SharedBlasLimit()

@@ -89,6 +89,7 @@ class MultiViewStacking(BaseStackingClassifier):
             blending="kfold",
             k=self.k,
             n_jobs=self.n_jobs,
+            memory=None,
         )
         return build_stack(preset, views, columns, EstimatorTrainer)
 

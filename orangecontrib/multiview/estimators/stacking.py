@@ -32,6 +32,7 @@ class _Configurable(BaseStacking):
         time: str | int | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        memory: Any = None,
     ) -> None:
         self.views = views
         self.learners = learners
@@ -45,6 +46,7 @@ class _Configurable(BaseStacking):
         self.time = time
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.memory = memory
 
     def _role_columns(self) -> dict[str, Any]:
         roles = {"group": self.group, "time": self.time}
@@ -79,13 +81,16 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
     pass_through : columns, default=None
         Original columns that a learner as `meta_learner` is also given.
     all_views : bool, default=True
-        Whether Auto also runs on all its views together.
+        Whether Auto, where two or more views use it, also runs on all views together.
     group, time : str or int, default=None
         The columns of X that hold each row's group (subject) and time. They are never features.
     random_state : int, RandomState or None, default=0
         Seeds the folds, and each learner that has no seed of its own.
     n_jobs : int, default=None
-        The number of fits at once; -1 for all cores. It never changes the model.
+        The number of fits at once; -1 for all cores. It never changes the model. With None, your own
+        learners are fitted one at a time, and Auto uses as many threads as NumPy may.
+    memory : True, str or joblib.Memory, default=None
+        Keeps each view's fits, in this process or in a folder, so that equal ones are not repeated.
 
     Attributes
     ----------

@@ -22,9 +22,10 @@ from .assignment import columns_of_table, named_views, reserved_columns, with_ma
 from .cells import as_categories
 from .marks import Marks, marks_of, views_by_column
 from .model import MultiViewStackingModel
+from .preprocessors import Preprocessing
 from .remembered import Remembered
 from .tables import TableFeatures
-from .trainers import Preprocessing, adapt
+from .trainers import adapt
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class MultiViewStackingLearner(Learner):
         all_views: bool = True,
         random_state: Any = 0,
         n_jobs: int | None = -1,
+        memory: Any = None,
         preprocessors: Any = None,
         remembered: Remembered | None = None,
     ) -> None:
@@ -91,6 +93,7 @@ class MultiViewStackingLearner(Learner):
         self.all_views = all_views
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.memory = memory
         self.remembered = remembered
 
     @property

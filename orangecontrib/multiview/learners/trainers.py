@@ -1,23 +1,26 @@
-"""Trainers for Orange's learners and preprocessors."""
+"""Trainers for the learners that the Orange face takes."""
 
 import inspect
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from copy import copy, deepcopy
+from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import scipy.sparse as sp
 import sklearn.utils
 from Orange.base import Learner, Model, SklLearner, SklModel
 from Orange.classification import SimpleRandomForestLearner, SimpleTreeLearner
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import DiscreteVariable, Domain
 from Orange.modelling import Fitter
 
 from ..core.completion import Completing
 from ..core.dataset import Dataset, Features
 from ..core.foreign import EstimatorPredictor, EstimatorTrainer, needs_consecutive_classes, shares_generator
+from ..core.out_of_bag import OUT_OF_BAG, bag_is_honest
 from ..core.trainer import Predictor, Trainer
+from .preprocessors import IDLE_ON_CLEAN_DATA, are_blind
 from .tables import TableFeatures, as_table
 
 
@@ -45,7 +48,31 @@ class OrangeTrainer(Trainer):
         self.thread_safe = not any(map(_shares_generator, _parts(self.learner, domain)))
 
     def fit(self, data: Dataset, seed: int) -> "OrangePredictor":
+        return self._fit(deepcopy(self.learner), data, seed)
+
+    def confined_to(self, data: Dataset) -> Trainer:
+        # Orange's default preprocessors go column by column, and can take longer than the fit.
+        cells = data.features.numbers
+        if sp.issparse(cells) or any(data.features.levels) or np.isnan(cells).any():
+            return self
+        lean = copy(self)
+        lean.learner = copy(self.learner)
+        needed = dropwhile(lambda step: type(step) in IDLE_ON_CLEAN_DATA, self.learner.active_preprocessors)
+        lean.learner.preprocessors, lean.learner.use_default_preprocessors = tuple(needed), False
+        return lean
+
+    def shortcut(self, data: Dataset) -> str | None:
+        learner = self.learner
+        honest = isinstance(learner, SklLearner) and bag_is_honest(_wrapped(learner), learner.params, data)
+        return OUT_OF_BAG if honest and are_blind(learner.active_preprocessors) else None
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
         learner = deepcopy(self.learner)
+        learner.params = {**learner.params, "oob_score": True}
+        predictor = self._fit(learner, data, seed)
+        return predictor, predictor.estimator().out_of_bag()
+
+    def _fit(self, learner: Learner, data: Dataset, seed: int) -> "OrangePredictor":
         table = as_table(data if learner.supports_weights else data.resampled(seed))
         domain = table.domain
         for part in _parts(learner, domain):
@@ -77,10 +104,16 @@ class OrangePredictor(Predictor):
         plain = type(model).predict is SklModel.predict and type(model).__call__ is Model.__call__
         if plain and model.domain.class_var is target and hasattr(model.skl_model, "classes_"):
             # SklModel would predict twice, and would give an SVM's margins as zeros and ones.
-            codes = {code: int(code) for code in model.skl_model.classes_.tolist()}
-            predictor = EstimatorPredictor(model.skl_model, codes, len(target.values))
-            return predictor.predict_native(table.transform(model.domain).X)
+            return self.estimator().predict_native(table.transform(model.domain).X)
         return model(table, Model.Probs)
+
+    def estimator(self) -> EstimatorPredictor:
+        """The scikit-learn estimator inside the model. It takes preprocessed cells."""
+        estimator, target = self.fitted.skl_model, self.domain.class_var
+        if target.is_continuous:
+            return EstimatorPredictor(estimator, None, 1)
+        codes = {code: int(code) for code in estimator.classes_.tolist()}
+        return EstimatorPredictor(estimator, codes, len(target.values))
 
 
 def _parts(learner: Learner, domain: Domain) -> Iterator[Learner]:
@@ -112,54 +145,3 @@ def _shares_generator(learner: Learner) -> bool:
         # Orange's Logistic Regression picks liblinear for the lasso.
         return shares_generator(_wrapped(learner), learner.params) or learner.params.get("penalty") == "l1"
     return isinstance(learner, SimpleTreeLearner | SimpleRandomForestLearner)
-
-
-class Preprocessing(Trainer):
-    """Runs preprocessors on each fit's own rows, ahead of the learner's own."""
-
-    def __init__(self, trainer: Trainer, preprocessors: Sequence[Any]) -> None:
-        self.trainer, self.preprocessors = trainer, preprocessors
-        self.name, self.thread_safe, self.calibrated = trainer.name, trainer.thread_safe, trainer.calibrated
-
-    def fit(self, data: Dataset, seed: int) -> Predictor:
-        table = before = as_table(data)
-        for preprocessor in deepcopy(self.preprocessors):
-            table = preprocessor(table)
-        target = before.domain.class_var
-        if table.domain.class_var != target:
-            raise ValueError("a preprocessor changed the target. Change it before the stack instead.")
-        if table.domain.class_var is not target:  # it may have lost values
-            table = table.transform(Domain(table.domain.attributes, target, table.domain.metas))
-        predictor = self.trainer.fit(_following(table, before, data), seed)
-        return _Preprocessed(predictor, before.domain, table.domain)
-
-
-def _following(table: Table, before: Table, data: Dataset) -> Dataset:
-    """The preprocessed table as a dataset. Groups and times follow their rows, if those can be traced."""
-    if len(table) != len(data):
-        ids, firsts = np.unique(before.ids, return_index=True)
-        places = pd.Index(ids).get_indexer(table.ids)
-        data = (
-            data.take(firsts[places])
-            if (places >= 0).all()
-            else replace(data, groups=None, time=None, copies=None)
-        )
-    weights = table.W if table.has_weights() else None
-    return replace(data, features=TableFeatures.of(table), y=table.Y.astype(data.y.dtype), weights=weights)
-
-
-@dataclass(frozen=True)
-class _Preprocessed(Predictor):
-    predictor: Predictor
-    raw_domain: Domain
-    domain: Domain
-
-    @property
-    def model(self) -> Any:
-        return self.predictor.model
-
-    def predict(self, features: Features) -> np.ndarray:
-        assert isinstance(features, TableFeatures)
-        return self.predictor.predict(
-            TableFeatures.of(features.table(self.raw_domain).transform(self.domain))
-        )

@@ -215,6 +215,7 @@ class OWMultiViewStacking(ComputingWidget):
             meta_features=self.meta_features if connected else "probabilities",
             pass_through=self._passed or None,
             all_views=self.all_views,
+            memory=True,
             preprocessors=self.preprocessor,
             remembered=Remembered.of(self.data.domain)
             if self.data is not None and self.marks.views

@@ -14,8 +14,10 @@ RIDGE = 0.03
 EUCLIDEAN_DECAY = 0.7
 #: Beyond this many rows, similarities to some landmark rows stand in for the whole kernel.
 MOST_EXACT_ROWS, LANDMARKS = 1500, 1000
+#: So few coefficients gain little from more rows than this in each fold.
+MOST_ROWS_PER_FOLD = 10_000
 #: City-block distances cannot use BLAS.
-WIDEST_CITY_BLOCK = 200
+MOST_CITY_BLOCK_CELLS = 300_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fitted:
         points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:LANDMARKS]]
     )
     decay = None
-    if problem.data.classes is None and width <= WIDEST_CITY_BLOCK and not sp.issparse(points):
+    if problem.data.classes is None and n_rows * width <= MOST_CITY_BLOCK_CELLS and not sp.issparse(points):
         # City-block distances favour sums of single columns' effects, which suits most numeric targets.
         decay = 1 / (cdist(references[:100], references, "cityblock").mean() or 1)
     solve = _fit_exactly if exact else _fit_on_landmarks
@@ -118,8 +120,9 @@ def _fit_on_landmarks(kernel: Kernel, points: Matrix, problem: Problem) -> Fitte
     grams = np.zeros((len(folds), size + 1, size + 1))
     moments = np.zeros((len(folds), size + 1, len(mean)))
     for fold, rows in enumerate(folds):
-        for stretch in chunks(len(rows), size):
-            some = rows[stretch]
+        sample = rows[:: 1 + (len(rows) - 1) // MOST_ROWS_PER_FOLD]
+        for stretch in chunks(len(sample), size):
+            some = sample[stretch]
             roots = np.sqrt(problem.weights[some])[:, None]
             design = np.hstack([kernel(points[some]) * roots, roots])
             grams[fold] += design.T @ design

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.sparse as sp
 
 from ..combiners.linear import fit_least_squares
 from ..combiners.pool import fit_softmax
+from ..copies import merge_copies
 from ..dataset import Dataset, Features
 from ..trainer import Constant, Predictor, Trainer
 from .embedding import Embedding
@@ -14,6 +16,9 @@ from .kernel import fit_kernel_ridge
 from .linear import fit_linear_ridge
 from .problem import MOST_BLOCKS, Fitter, Problem, Scorer
 from .trees import fit_trees
+
+SORTING_COLUMNS = 4
+MOST_ROWS_SORTED = 20_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,6 @@ class Auto(Trainer):
     name = "Auto"
     largest_value = float(np.finfo(float).max)
     calibrated = True
-    counts_weights = True
     may_hold_gil = False
 
     def across(self, views: tuple[tuple[int, ...], ...]) -> "Auto":
@@ -42,6 +46,7 @@ class Auto(Trainer):
     def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
         if np.ptp(data.y) == 0 or not data.features.names:
             return Constant(data.prior), np.tile(data.prior, (len(data), 1))
+        data, place_of_row = _distinct_and_sorted(data)
         data, outputs = _normalised(data)
         problem = Problem.of(data, seed)
         views = self.views or (tuple(range(len(data.features.names))),)
@@ -62,7 +67,7 @@ class Auto(Trainer):
             held_out += scores
         all_scores = np.concatenate(held_out)
         pool = (fit_least_squares if data.classes is None else fit_softmax)(all_scores, data)
-        return AutoModel(tuple(parts), pool, outputs), outputs(pool(all_scores))
+        return AutoModel(tuple(parts), pool, outputs), outputs(pool(all_scores))[place_of_row]
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,19 @@ class _Outputs:
         restored = np.zeros((len(predictions), self.width))
         restored[:, self.columns] = predictions * self.spread + self.mean
         return restored
+
+
+def _distinct_and_sorted(data: Dataset) -> tuple[Dataset, np.ndarray]:
+    """Then a row of weight two is exactly two rows, and shuffling the rows does not redraw the trees.
+
+    On large data the trees' luck hardly matters, and a sorted copy would cost memory.
+    """
+    data, _, place_of_row = merge_copies(data)
+    if len(data) > MOST_ROWS_SORTED:
+        return data, place_of_row
+    leading = data.features.numbers[:, :SORTING_COLUMNS]
+    order = np.lexsort((leading.toarray() if sp.issparse(leading) else leading).T[::-1])
+    return data.take(order), np.argsort(order)[place_of_row]
 
 
 def _normalised(data: Dataset) -> tuple[Dataset, _Outputs]:

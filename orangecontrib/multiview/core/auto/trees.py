@@ -1,7 +1,7 @@
 """Extremely randomised trees, each blind to some blocks of rows, which it then predicts."""
 
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,17 @@ import sklearn
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from ..dataset import Matrix
+from ..foreign import summed_leaves
+from .boosting import fit_boosting, suits_boosting
 from .problem import Fitted, Problem
 
 ROUNDS, TREES_PER_ROUND = 20, 4
 FLOOR = 0.03
-SHARE_OF_COLUMNS, MOST_COLUMNS = 0.3, 150
-LEAF = 2
-MOST_LEAVES = 2000
+#: Rounds take turns between deep random trees and shallower choosy ones: (share of columns, rows in a leaf).
+CLASSIFIER_STYLES = ((0.15, 1), (0.5, 2))
+REGRESSOR_STYLES = ((1.0, 3),)
+#: Bounds on a tree's time and size.
+MOST_COLUMNS, MOST_ROWS, MOST_LEAF_VALUES = 150, 20_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class ForestScorer:
 
     def __call__(self, points: Matrix) -> np.ndarray:
         points = _for_trees(points)
-        return self.scores(np.divide(sum(_predict(tree, points) for tree in self.trees), len(self.trees)))
+        return self.scores(summed_leaves(self.trees, points) / len(self.trees))
 
     def scores(self, mean: np.ndarray) -> np.ndarray:
         """One block of scores."""
@@ -37,24 +41,33 @@ class ForestScorer:
 
 def fit_trees(points: Matrix, problem: Problem) -> Fitted:
     """In each round, every row is left out of exactly one tree."""
+    if suits_boosting(points, problem):
+        return fit_boosting(points, problem)
     data, (n_rows, width) = problem.data, points.shape
     classification = data.classes is not None
+    kind, styles = (
+        (ExtraTreeClassifier, CLASSIFIER_STYLES) if classification else (ExtraTreeRegressor, REGRESSOR_STYLES)
+    )
     points = _for_trees(points)
     by_column = points.tocsc() if sp.issparse(points) else np.asfortranarray(points)
-    share = SHARE_OF_COLUMNS if classification else 1
-    settings = {
-        "max_features": int(max(np.sqrt(width), min(share * width, MOST_COLUMNS), 1)),
-        "min_samples_leaf": max(LEAF if classification else 3, n_rows // MOST_LEAVES),
-        "random_state": np.random.RandomState(problem.seed),
-    }
+    generator = np.random.RandomState(problem.seed)
+    smallest_leaf = min(min(n_rows, MOST_ROWS) * data.n_outputs // MOST_LEAF_VALUES, n_rows // 2000)
+
     trees, held_out = [], np.zeros_like(problem.targets)
-    with sklearn.config_context(skip_parameter_validation=True):
-        for partition in islice(problem.partitions(TREES_PER_ROUND), ROUNDS):
-            for rows in partition:
-                tree = (ExtraTreeClassifier if classification else ExtraTreeRegressor)(**settings)
-                tree.fit(by_column, data.y, sample_weight=problem.weights * ~rows, check_input=False)
-                held_out[rows] += _predict(tree.tree_, points[rows])
-                trees.append(tree.tree_)
+    for partition, (share, leaf) in zip(islice(problem.partitions(TREES_PER_ROUND), ROUNDS), cycle(styles)):
+        n_columns = int(max(np.sqrt(width), min(share * width, MOST_COLUMNS)))
+        for rows in partition:
+            training = np.flatnonzero(~rows)
+            if len(training) > MOST_ROWS:
+                training = generator.choice(training, MOST_ROWS, replace=False)
+            weights = np.zeros(n_rows)
+            weights[training] = problem.weights[training]
+            tree = kind(
+                max_features=n_columns, min_samples_leaf=max(leaf, smallest_leaf), random_state=generator
+            )
+            with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+                trees.append(tree.fit(by_column, data.y, weights, check_input=False).tree_)
+            held_out[rows] += summed_leaves(trees[-1:], points[rows])
     scorer = ForestScorer(trees, classification)
     return scorer, scorer.scores(held_out / ROUNDS)
 
@@ -65,7 +78,3 @@ def _for_trees(points: Matrix) -> Matrix:
         # Most random thresholds then fall between a word's absence and its presence.
         np.cbrt(points.data, out=points.data)
     return points
-
-
-def _predict(tree: Any, points: Matrix) -> np.ndarray:
-    return tree.value[tree.apply(points), 0]

@@ -5,20 +5,24 @@ It has one weight per member and one bias per class, few enough to learn from th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import softmax
 
+from ..copies import merge_copies
 from ..dataset import Dataset, Features
 from ..members import Member
 from .base import Combination, Combiner
 from .linear import fit_least_squares
+from .newton import Objective, minimise
 
 #: Added to probabilities before their logarithm, so that one member's zero is no veto.
 FLOOR, CALIBRATED_FLOOR = 0.03, 1e-6
 #: Priors: the weights are alike, their sum is finite, and the biases are small.
 UNEVENNESS_PENALTY, TOTAL_PENALTY, BIAS_PENALTY = 5.0, 0.05, 0.5
+#: So few parameters gain nothing from more rows times classes than this.
+MOST_CELLS = 300_000
 
 
 class Pool(Combiner):
@@ -29,6 +33,8 @@ class Pool(Combiner):
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
         if data.classes is None:
             return fit_least_squares(held_out, data)
+        data, rows, _ = merge_copies(data)  # a copy is no further evidence against the priors
+        held_out = held_out[:, rows]
         floors = np.array([CALIBRATED_FLOOR if member.trainer.calibrated else FLOOR for member in members])
         return PooledProbabilities(
             floors, fit_softmax(np.log(held_out + floors[:, None, None]), data, same_units=True)
@@ -65,33 +71,54 @@ class PooledProbabilities(Combination):
 def fit_softmax(scores: np.ndarray, data: Dataset, same_units: bool = False) -> Softmax:
     """The non-negative weights of `scores` (blocks by rows by classes), and the biases, of least log loss."""
     seen = np.flatnonzero(data.prior)
-    targets, row_weights = data.targets[:, seen], data.unit_weights
-    scores = scores[:, :, seen]
-    scores -= scores.mean(axis=2, keepdims=True)
-    spreads = np.sqrt(scores.var(axis=1).mean(axis=1))
-    sizes = np.sqrt((scores**2).mean(axis=2) @ row_weights / len(data)) + 1e-6
+    rows = slice(None, None, 1 + len(data) * len(seen) // MOST_CELLS)
+    if not np.isin(seen, data.y[rows]).all():
+        rows = slice(None)
+    y, row_weights = np.searchsorted(seen, data.y[rows]), data.unit_weights[rows]
+    # Classes before rows: NumPy is slow at summing along a short last axis.
+    scores = np.ascontiguousarray(scores[:, rows][:, :, seen].transpose(0, 2, 1))
+    scores -= scores.mean(axis=1, keepdims=True)
+    spreads = np.sqrt(scores.var(axis=2).mean(axis=1))
+    sizes = np.sqrt((scores**2).mean(axis=1) @ row_weights / row_weights.sum()) + 1e-6
     if same_units:  # then a block that barely varies is not blown up to the size of the others
         sizes[:] = sizes.max()
+    scores /= sizes[:, None, None]
+
     n_blocks = len(scores)
-    flat = (scores / sizes[:, None, None]).reshape(n_blocks, -1)
-    penalty = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_blocks, len(seen)]))
-    penalty[:n_blocks, :n_blocks] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_blocks
-
-    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = (parameters[:n_blocks] @ flat).reshape(targets.shape) + parameters[n_blocks:]
-        logits -= logits.max(axis=1, keepdims=True)
-        odds = np.exp(logits)
-        totals = odds.sum(axis=1)
-        pull = penalty @ parameters
-        loss = row_weights @ (np.log(totals) - (logits * targets).sum(axis=1)) + pull @ parameters / 2
-        errors = (odds / totals[:, None] - targets) * row_weights[:, None]
-        gradient = np.concatenate([flat @ errors.ravel(), errors.sum(axis=0)]) + pull
-        return loss / len(data), gradient / len(data)
-
     start = np.concatenate([np.full(n_blocks, 1 / n_blocks), np.zeros(len(seen))])
-    bounds = [(0, None)] * n_blocks + [(None, None)] * len(seen)
-    options = {"ftol": 1e-13, "gtol": 1e-8}
-    best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    best = minimise(_penalised_log_loss(scores, y, row_weights), start, n_blocks)
     biases = np.full(data.n_outputs, -np.inf)
     biases[seen] = best[n_blocks:]
     return Softmax(best[:n_blocks] / sizes, biases, spreads)
+
+
+def _penalised_log_loss(scores: np.ndarray, y: np.ndarray, row_weights: np.ndarray) -> Objective:
+    """Of the weights followed by the biases. `scores` are blocks by classes by rows."""
+    n_blocks, n_classes, n_rows = scores.shape
+    flat = scores.reshape(n_blocks, -1)
+    observed = np.concatenate([scores[:, y, np.arange(n_rows)] @ row_weights, np.bincount(y, row_weights)])
+    penalty = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_blocks, n_classes]))
+    penalty[:n_blocks, :n_blocks] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_blocks
+
+    def objective(parameters: np.ndarray) -> tuple[float, Any]:
+        logits = (parameters[:n_blocks] @ flat).reshape(n_classes, n_rows) + parameters[n_blocks:, None]
+        highest = logits.max(axis=0)
+        odds = np.exp(logits - highest)
+        totals = odds.sum(axis=0)
+        pull = penalty @ parameters
+
+        def derivatives() -> tuple[np.ndarray, np.ndarray]:
+            probabilities = odds / totals
+            weighted = scores * (probabilities * row_weights)
+            expected = np.vstack([np.einsum("bcr,cr->br", scores, probabilities), probabilities])
+            by_class, class_sizes = weighted.sum(axis=2), probabilities @ row_weights
+            moments = np.block(
+                [[weighted.reshape(flat.shape) @ flat.T, by_class], [by_class.T, np.diag(class_sizes)]]
+            )
+            return expected @ row_weights - observed + pull, moments - (
+                expected * row_weights
+            ) @ expected.T + penalty
+
+        return row_weights @ (np.log(totals) + highest) + (pull / 2 - observed) @ parameters, derivatives
+
+    return objective

@@ -1,0 +1,64 @@
+"""When a forest's or a bag's out-of-bag predictions may stand in for k folds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn import decomposition, ensemble, impute, preprocessing
+from sklearn.pipeline import Pipeline
+
+from .dataset import Dataset
+
+OUT_OF_BAG = "out-of-bag"
+#: A row is out of about a third of the bags. With fewer, its prediction is much noisier than the model's.
+FEWEST_MEMBERS = 50
+
+FORESTS = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+)
+_BAGS = (*FORESTS, ensemble.BaggingClassifier, ensemble.BaggingRegressor)
+_BLIND_TO_THE_TARGET = (
+    preprocessing.StandardScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.MaxAbsScaler,
+    preprocessing.RobustScaler,
+    preprocessing.Normalizer,
+    preprocessing.OneHotEncoder,
+    preprocessing.OrdinalEncoder,
+    impute.SimpleImputer,
+    decomposition.PCA,
+)
+
+
+def bag_is_honest(kind: type, parameters: Mapping[str, Any], data: Dataset) -> bool:
+    """Whether an estimator of this kind leaves each row, and all that goes with it, out of enough bags."""
+    drawn = parameters.get("max_samples") or 1.0
+    return (
+        issubclass(kind, _BAGS)
+        and bool(parameters.get("bootstrap"))
+        and parameters["n_estimators"] >= FEWEST_MEMBERS
+        and not parameters.get("warm_start")
+        and drawn <= (1 if isinstance(drawn, float) else len(data))
+        # Bags are drawn row by row, so a subject's other rows, or later ones, would be inside.
+        and data.inseparable is None
+        and data.time is None
+        # Weights decide the draw, so a heavy row would hardly ever be left out.
+        and data.weights is None
+        and parameters.get("class_weight") is None
+    )
+
+
+def estimator_is_honest(estimator: Any, data: Dataset) -> bool:
+    """The same for an estimator, which may end a pipeline. Steps that we do not know may see the target."""
+    if isinstance(estimator, Pipeline):
+        blind = all(type(step) in _BLIND_TO_THE_TARGET for _, step in estimator.steps[:-1])
+        return blind and estimator_is_honest(estimator[-1], data)
+    return isinstance(estimator, _BAGS) and bag_is_honest(type(estimator), vars(estimator), data)
+
+
+def out_of_bag_predictions(bag: Any) -> np.ndarray:
+    """Those of a bag fitted with `oob_score`: a column for each of its classes, or one."""
+    return bag.oob_decision_function_ if hasattr(bag, "classes_") else bag.oob_prediction_.reshape(-1, 1)
