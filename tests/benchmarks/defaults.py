@@ -71,9 +71,8 @@ def classification(sets):
         row(data.name, *triples, f"{peers[best][1]:.3f} ({best})", f"{to_best[data.name]:.2f}")
     error, loss, seconds = map(geometric_mean, np.transpose(to_package))
     print(f"\nTo {PACKAGE}: log loss {loss:.3f}, error {error:.3f}, {1 / seconds:.1f} times as fast")
-    print(
-        f"To each set's best peer: log loss {geometric_mean(to_best.values()):.3f}, at worst {max(to_best.values()):.2f}"
-    )
+    ratios = to_best.values()
+    print(f"To each set's best peer: log loss {geometric_mean(ratios):.3f}, at worst {max(ratios):.2f}")
     print(f"To {STACKING}: {geometric_mean(speed_ups):.1f} times as fast")
 
 

@@ -27,8 +27,12 @@ def forest():
     return RandomForestClassifier(100, random_state=0)
 
 
-def stacks(views, make_learners):
-    """Ours and its two peers, with a forest on top."""
+def stacks(views, makers):
+    """Ours and its two peers, with a forest on top. The views take the kinds of learner in turn."""
+
+    def make_learners():
+        return [makers[number % len(makers)]() for number in range(len(views))]
+
     folds = StratifiedKFold(K, shuffle=True, random_state=0)
     return {
         "ours": MultiViewStackingClassifier(
@@ -58,7 +62,7 @@ def forests(sets):
     )
     for data in timing_sets(sets):
         X, views = data.complete.to_numpy(), positions(data.complete)
-        models = stacks(views, lambda views=views: [forest() for _ in views])
+        models = stacks(views, [forest])
         repeats = 3 if len(views) <= 3 else 1
         seconds = {name: timed(model.fit, X, data.y, repeats=repeats)[1] for name, model in models.items()}
         peer, package = seconds["StackingClassifier"], seconds["multiviewstacking"]
@@ -124,9 +128,7 @@ def prediction(sets):
             "forests": [forest],
             "kNN, Naive Bayes": [KNeighborsClassifier, GaussianNB],
         }.items():
-            models = stacks(
-                views, lambda n=len(views), makers=makers: [makers[i % len(makers)]() for i in range(n)]
-            )
+            models = stacks(views, makers)
             del models["paper's class"]
             models["StackingClassifier"].cv = models["multiviewstacking"].k = models["ours"].k = 3
             for model in models.values():

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from orangecontrib.multiview.core import workers
-from orangecontrib.multiview.core.workers import Job, run_jobs
+from orangecontrib.multiview.core.workers import Job, processes, run_jobs
 
 
 def call(function, luggage=None):
@@ -32,7 +31,7 @@ def test_cancelling_stops_the_waiting_jobs(n_jobs):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_jobs([call(lambda: (started.append(1), time.sleep(0.02)))] * 500, n_jobs, cancel)
+        run_jobs([call(lambda: (started.append(1), time.sleep(0.03)))] * 500, n_jobs, cancel)
     when_cancelled = len(started)
     time.sleep(0.1)
     assert len(started) == when_cancelled < 250
@@ -59,13 +58,13 @@ def test_processes_take_over_from_idle_threads(tmp_path):
 
 
 def test_jobs_that_cannot_travel_stay_on_threads(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "SECONDS_TO_START_PROCESSES", 0)
+    monkeypatch.setattr(processes, "SECONDS_TO_START", 0)
     job = call(waits_then_tells_where(tmp_path / "moved"), (threading.Lock(), "data"))
     assert set(run_jobs([job] * 12, 2)) == {os.getpid()}
 
 
 def test_short_jobs_start_no_process(monkeypatch):
-    monkeypatch.setattr(workers._Threads, "seconds_lost", 0)
+    monkeypatch.setattr(processes._History, "seconds_lost", 0)
     assert set(run_jobs([call(os.getpid, ("code", "data"))] * 20, 2)) == {os.getpid()}
 
 

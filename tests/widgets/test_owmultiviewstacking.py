@@ -19,6 +19,7 @@ from orangecontrib.multiview.widgets.column_picker import ColumnPicker
 from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
 
 from ..faces import as_table, two_views
+from ..recording import RecordingLearner, numbered_rows
 
 AUTO, FIRST, SECOND = 2, 3, 4  # the grid's columns
 
@@ -216,3 +217,25 @@ def test_names_stay_text_in_the_report(canvas, widget, iris):
     assert "&lt;b&gt;x&lt;/b&gt;" in report
     assert "<b>x</b>" not in report
     assert "<i>y</i>" not in report
+
+
+def test_only_what_changed_is_refitted_here_and_in_test_and_score(canvas, widget, log):
+    def fits_after(signal, value, *link):
+        log.clear()
+        canvas.send(signal, value, *link)
+        canvas.send(tester.Inputs.learner, canvas.output(widget.Outputs.learner), 1)
+        canvas.case.get_output(tester.Outputs.evaluations_results, tester, wait=60_000)
+        return sorted({fit.tag for fit in log})
+
+    data = assign_views(as_table(*numbered_rows()[:2]))
+    tester = canvas.open(OWTestAndScore)
+    tester.n_folds = 0
+    canvas.send(tester.Inputs.train_data, data)
+    canvas.send(widget.Inputs.data, data)
+    canvas.send(widget.Inputs.learners, RecordingLearner("on a"), 1)
+    canvas.send(widget.Inputs.learners, RecordingLearner("on b"), 2)
+    canvas.tick(widget.grid_table, 1, FIRST)
+    canvas.tick(widget.grid_table, 0, SECOND)
+    assert fits_after(widget.Inputs.data, data) == ["on a", "on b"]
+    assert fits_after(widget.Inputs.meta_learner, RecordingLearner("meta")) == ["meta"]
+    assert fits_after(widget.Inputs.learners, RecordingLearner("new"), 2) == ["meta", "new"]

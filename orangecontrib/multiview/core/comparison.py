@@ -13,8 +13,7 @@ from .members import Member
 from .messages import numbered
 from .recipe import on_all_views
 from .stack import Stack
-from .threadpools import single_threaded_blas
-from .workers import Progress, part_of
+from .workers import Progress, part_of, single_threaded_blas
 
 CONCATENATED, AVERAGE, STACK = "Concatenated", "Average", "Stack"
 

@@ -12,6 +12,8 @@ from .dataset import Dataset
 OUT_OF_BAG = "out-of-bag"
 #: A row is out of about a third of the bags. With fewer, its prediction is much noisier than the model's.
 FEWEST_MEMBERS = 50
+#: A few repeated rows are no oversampling: new data will have them too.
+MOST_COPIED = 0.02
 
 FORESTS = (
     ensemble.RandomForestClassifier,
@@ -43,12 +45,17 @@ def bag_is_honest(kind: type, parameters: Mapping[str, Any], data: Dataset) -> b
         and not parameters.get("warm_start")
         and drawn <= (1 if isinstance(drawn, float) else len(data))
         # Bags are drawn row by row, so a subject's other rows, or later ones, would be inside.
-        and data.inseparable is None
+        and data.groups is None
         and data.time is None
+        and _share_with_copies(data) <= MOST_COPIED
         # Weights decide the draw, so a heavy row would hardly ever be left out.
         and data.weights is None
         and parameters.get("class_weight") is None
     )
+
+
+def _share_with_copies(data: Dataset) -> float:
+    return 0 if data.copies is None else float(np.mean(np.bincount(data.copies)[data.copies] > 1))
 
 
 def estimator_is_honest(estimator: Any, data: Dataset) -> bool:

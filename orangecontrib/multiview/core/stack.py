@@ -15,9 +15,8 @@ from .dataset import Dataset, Features, check_magnitude
 from .folds import describe_folds, make_folds
 from .members import Member
 from .store import Store
-from .threadpools import single_threaded_blas
 from .trainer import Predictor, Trainer
-from .workers import Progress, map_on_threads, no_progress, part_of
+from .workers import Progress, map_on_threads, no_progress, part_of, single_threaded_blas
 
 FEWEST_ROWS_FOR_THREADS = 500
 

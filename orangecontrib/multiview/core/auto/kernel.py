@@ -13,7 +13,7 @@ from .problem import Fitted, Problem, chunks, products
 RIDGE = 0.03
 EUCLIDEAN_DECAY = 0.7
 #: Beyond this many rows, similarities to some landmark rows stand in for the whole kernel.
-MOST_EXACT_ROWS, LANDMARKS = 1500, 1000
+MOST_EXACT_ROWS, LANDMARKS, LANDMARKS_PER_COLUMN = 1500, 1000, 50
 #: So few coefficients gain little from more rows than this in each fold.
 MOST_ROWS_PER_FOLD = 10_000
 #: City-block distances cannot use BLAS.
@@ -66,9 +66,10 @@ class KernelScorer:
 def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fitted:
     """Exact for up to `MOST_EXACT_ROWS` rows, and linear in the rows beyond."""
     n_rows, width = points.shape
-    exact = n_rows <= MOST_EXACT_ROWS
+    n_landmarks = min(LANDMARKS, LANDMARKS_PER_COLUMN * (width + 1))
+    exact = n_rows <= min(MOST_EXACT_ROWS, 4 * n_landmarks)
     references = (
-        points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:LANDMARKS]]
+        points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:n_landmarks]]
     )
     decay = None
     if problem.data.classes is None and n_rows * width <= MOST_CITY_BLOCK_CELLS and not sp.issparse(points):

@@ -1,0 +1,11 @@
+"""Runs jobs on all cores, with progress and cancelling.
+
+Jobs start on one thread, which others join if jobs take long enough. If the cores still
+idle, and enough work is left, joblib's worker processes start in the background and take over when ready.
+"""
+
+from .jobs import Job, Progress, no_progress, part_of
+from .running import map_on_threads, run_jobs
+from .threadpools import single_threaded_blas
+
+__all__ = ["Job", "Progress", "map_on_threads", "no_progress", "part_of", "run_jobs", "single_threaded_blas"]
