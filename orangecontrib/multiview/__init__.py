@@ -7,8 +7,12 @@ from typing import Any
 _HOMES = {
     "LearnerError": "core.messages",
     "ViewWarning": "core.messages",
+    "Holdout": "core.folds",
+    "Repeated": "core.folds",
+    "TimeSeries": "core.folds",
     "assign_views": "learners.assignment",
     "views_of": "learners.marks",
+    "rows_lacking": "learners.marks",
     "MultiViewStackingLearner": "learners.stacking",
     "MultiViewStackingModel": "learners.model",
     "evaluate_views": "learners.evaluation",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import joblib
 
-from . import defaults, same_learners, scale
+from . import combining, defaults, same_learners, scale
 from .sets import load_sets
 
 SECTIONS = {
@@ -18,6 +18,8 @@ SECTIONS = {
     "orange": same_learners.orange_learners,
     "predict": same_learners.prediction,
     "widget": same_learners.changing_the_combiner,
+    "weights": combining.weights,
+    "missing": combining.missing_views,
     "scale": scale.large_data,
 }
 

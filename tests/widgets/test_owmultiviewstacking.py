@@ -14,7 +14,8 @@ from Orange.widgets.model.owcalibratedlearner import OWCalibratedLearner
 from Orange.widgets.model.owloadmodel import OWLoadModel
 from Orange.widgets.model.owsavemodel import OWSaveModel
 
-from orangecontrib.multiview import assign_views
+from orangecontrib.multiview import Holdout, TimeSeries, assign_views
+from orangecontrib.multiview.core.recipe import COMBINERS
 from orangecontrib.multiview.widgets.column_picker import ColumnPicker
 from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
 
@@ -239,3 +240,49 @@ def test_only_what_changed_is_refitted_here_and_in_test_and_score(canvas, widget
     assert fits_after(widget.Inputs.data, data) == ["on a", "on b"]
     assert fits_after(widget.Inputs.meta_learner, RecordingLearner("meta")) == ["meta"]
     assert fits_after(widget.Inputs.learners, RecordingLearner("new"), 2) == ["meta", "new"]
+
+
+def test_every_combiner_is_offered_and_gives_weights_by_class(canvas, widget):
+    assert [widget.combiner_box.itemData(i) for i in range(widget.combiner_box.count())] == list(COMBINERS)
+    canvas.choose(widget.combiner_box, "Weights by class")
+    table = canvas.output(widget.Outputs.member_weights)
+    assert table.get_column("Weight for Iris-setosa").sum() == pytest.approx(1)
+
+
+def test_each_way_of_holding_out_shows_its_own_controls_and_is_saved(canvas, widget):
+    box = widget.blending_box
+    widget.show()
+    assert [name for name, control in box.controls.items() if control.isVisible()] == ["k"]
+    canvas.choose(box.way_box, "Holdout")
+    box.controls["holdout_percent"].setValue(40)
+    box.controls["refit"].click()
+    assert [name for name, control in box.controls.items() if control.isVisible()] == [
+        "holdout_percent",
+        "refit",
+    ]
+    assert len(canvas.output(widget.Outputs.meta_features)) == 60
+    assert canvas.reopen(widget).create_learner().blending == Holdout(0.4, refit=False)
+    canvas.choose(box.way_box, "Time series")
+    box.controls["min_train_size"].setValue(110)
+    box.controls["offset"].setValue(5)
+    assert canvas.output(widget.Outputs.learner).blending == TimeSeries(110, offset=5)
+    assert "Rows skipped:</b> 5" in canvas.report(widget)
+
+
+def test_one_widgets_stack_runs_on_each_view_of_anothers(canvas, widget, iris):
+    canvas.send(widget.Inputs.data, assign_views(iris, {str(i): [i] for i in range(4)}))
+    canvas.send(widget.Inputs.learners, TreeLearner(), 1)
+    outer = canvas.open(OWMultiViewStacking, {"k": 2})
+    canvas.send(outer.Inputs.learners, canvas.output(widget.Outputs.learner), 1)
+    canvas.send(outer.Inputs.meta_learner, canvas.output(widget.Outputs.learner))
+    canvas.send(outer.Inputs.data, iris)
+    model = canvas.output(outer.Outputs.model)
+    assert [list(member.model.views) for member in model.members] == [["0", "1"], ["2", "3"]]
+    assert list(model.meta_model.views) == ["all"]
+
+
+def test_it_says_how_many_rows_lack_a_view(canvas, widget):
+    X, y = two_views()
+    X.iloc[:7, :3] = np.nan
+    canvas.send(widget.Inputs.data, assign_views(as_table(X, y)))
+    assert "'a' is missing in 7 rows" in str(widget.Information.missing_views)

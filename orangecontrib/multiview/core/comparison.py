@@ -25,7 +25,7 @@ def compare(
 
     All fitting, the combiners' included, happens inside a fold's training rows.
     """
-    views = [str(view) for view in dict.fromkeys(m.view for m in stack.members if not m.spans_views)]
+    views = [str(view) for view in dict.fromkeys(m.view for m in stack.members if not m.spans)]
     names = [*numbered([CONCATENATED, AVERAGE, STACK, *views])[3:], CONCATENATED, AVERAGE, STACK]
     by_fold = [
         _predict_fold(
@@ -50,14 +50,14 @@ def _predict_fold(
     def subset(positions: list[int], combiner: Average | None = None) -> np.ndarray:
         return fitted.only(positions, combiner).combine(predictions[positions], test)
 
-    per_view = [i for i, member in enumerate(stack.members) if not member.spans_views]
+    per_view = [i for i, member in enumerate(stack.members) if not member.spans]
     rivals = _concatenated(stack.members)
-    if len(views) == 1:
+    if len(views) == 1 and not isinstance(stack.members[0].trainer, Stack):
         concatenated = subset(per_view)
     elif len(rivals) > 1:
         rival_stack = replace(stack, members=rivals, combiner=Pool(), pass_through=())
         concatenated = rival_stack.fit(train, seed, part_of(progress, 0.8, 1)).predict(test)
-    elif stack.members[-1].spans_views:
+    elif stack.members[-1].spans and fitted.held_out.known[-1].all() and not np.isnan(predictions[-1]).any():
         concatenated = predictions[-1]  # Auto on all views is that very model
     else:
         with single_threaded_blas():
@@ -70,7 +70,7 @@ def _predict_fold(
 
 def _concatenated(members: Sequence[Member]) -> tuple[Member, ...]:
     """Each of the stack's learners once, on the columns of all views."""
-    members = [member for member in members if not member.spans_views]
-    views = list({member.view: member.columns for member in members}.values())
-    trainers = {id(member.trainer): member.trainer for member in members}
+    members = [member for member in members if not member.spans]
+    views = tuple({member.view: member.columns for member in members}.values())
+    trainers = {id(trainer): trainer for member in members for trainer in member.trainer.leaves()}
     return tuple(on_all_views(trainer, views, CONCATENATED) for trainer in trainers.values())

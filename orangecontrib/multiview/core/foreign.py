@@ -52,7 +52,11 @@ class EstimatorTrainer(Trainer):
         weights_name = _fit_parameter(estimator, "sample_weight")
         if weights_name is None:
             data = data.resampled(seed)
-        extras = {weights_name: data.weights, _fit_parameter(estimator, "groups"): data.groups}
+        extras = {weights_name: data.weights}
+        extras |= {
+            _fit_parameter(estimator, "groups"): data.groups,
+            _fit_parameter(estimator, "time"): data.time,
+        }
         given = {name: values for name, values in extras.items() if name and values is not None}
 
         y, code_of_label = data.y, None

@@ -1,13 +1,13 @@
 """A member is one learner on one view. Whatever goes wrong with it is reported under both names."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
-from .dataset import Dataset, Features
+from .dataset import Dataset, Features, check_magnitude
 from .messages import LearnerError
 from .trainer import Constant, Predictor, Trainer
 
@@ -22,7 +22,7 @@ class Member:
     columns: tuple[int, ...]
     trainer: Trainer
     label: str = ""  # unique within a stack: the view's name, with the learner's if the view has several
-    spans_views: bool = False  # it sees the columns of all views together
+    spans: tuple[tuple[int, ...], ...] = ()  # for the member on all views: each view's columns
 
     def fit(self, data: Dataset, seed: int) -> Predictor:
         """Fit on data that has only this member's columns."""
@@ -52,6 +52,18 @@ class Member:
             place = "as the meta-learner" if self.view is None else f"on view '{self.view}'"
             cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
             raise LearnerError(f"{self.trainer.name} failed {place}: {cause}") from error
+
+
+def check_values(features: Features, members: Sequence[Member], pass_through: Sequence[int]) -> None:
+    """Refuse numbers that a learner cannot take, naming their column."""
+    limits: dict[float, set[int]] = {Trainer.largest_value: set(pass_through)}
+    for member in members:
+        limits.setdefault(member.trainer.largest_value, set()).update(member.columns)
+    for limit, columns in limits.items():
+        if columns:
+            check_magnitude(
+                features if len(columns) == len(features.names) else features.select(sorted(columns)), limit
+            )
 
 
 def _checked(predictions: np.ndarray, n_rows: int, n_outputs: int) -> np.ndarray:

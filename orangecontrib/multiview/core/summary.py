@@ -6,7 +6,7 @@ import numpy as np
 
 from .combiners.learned import MetaLearner, MetaModel
 from .combiners.meta_features import MetaFeatures
-from .stack import FittedStack
+from .fitted import FittedStack
 
 
 class FittedMember(NamedTuple):
@@ -21,26 +21,31 @@ class FittedMember(NamedTuple):
 
 def fitted_members(fitted: FittedStack) -> list[FittedMember]:
     """The members, in the order of their views."""
-    parts = zip(fitted.stack.members, fitted.predictors, fitted.weights, fitted.methods, strict=True)
+    parts = zip(fitted.members, fitted.predictors, fitted.weights, fitted.methods, strict=True)
     return [
-        FittedMember(str(member.view), member.trainer.name, predictor.model, float(weight), method)
+        FittedMember(
+            str(member.view), member.trainer.name, predictor and predictor.model, float(weight), method
+        )
         for member, predictor, weight, method in parts
     ]
 
 
+def member_weights(fitted: FittedStack) -> tuple[list[str], np.ndarray]:
+    """The columns' names, and a row for each member: its weight, and its weight for each class."""
+    classes = fitted.held_out.data.classes
+    names = [] if classes is None else [f"Weight for {name}" for name in classes]
+    return ["Weight", *names], fitted.weights_by_class(len(names))
+
+
 def meta_model(fitted: FittedStack) -> Any:
     """The fitted meta-learner, or None where a built-in combiner took its place."""
-    return fitted.combination.predictor.model if isinstance(fitted.combination, MetaModel) else None
+    combination = fitted.combinations.full
+    return combination.predictor.model if isinstance(combination, MetaModel) else None
 
 
 def meta_features(fitted: FittedStack) -> tuple[np.ndarray, list[str], np.ndarray]:
-    """What the combiner was trained on: the training rows' numbers, the columns' names, and the values."""
-    combiner = fitted.stack.combiner
+    """The held-out predictions: the training rows' numbers, the columns' names, and the values."""
+    combiner, held_out = fitted.combinations.combiner, fitted.held_out
     kind = combiner.meta_features if isinstance(combiner, MetaLearner) else MetaFeatures()
-    rows = fitted.held_out.covered
-    labels = [member.label for member in fitted.stack.members]
-    return (
-        rows,
-        kind.names(labels, fitted.held_out.data.classes),
-        kind.values(fitted.held_out.predictions[:, rows]),
-    )
+    names = kind.names([member.label for member in fitted.members], held_out.data.classes)
+    return held_out.covered, names, kind.values(held_out.predictions[:, held_out.covered])

@@ -1,6 +1,7 @@
 """A trainer hides the library: it fits on a dataset and returns a predictor."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,10 @@ class Trainer(ABC):
     def across(self, views: tuple[tuple[int, ...], ...]) -> "Trainer":
         """This trainer for data that holds several views, at the given positions."""
         return self
+
+    def leaves(self) -> Iterator["Trainer"]:
+        """This trainer, or for a stack, those on its views."""
+        yield self
 
     def confined_to(self, data: Dataset) -> "Trainer":
         """An equal but quicker trainer, for fits that will train on and predict only rows of `data`."""

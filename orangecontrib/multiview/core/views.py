@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain
 from numbers import Integral
@@ -13,6 +13,8 @@ import numpy as np
 from .messages import ViewWarning, quoted
 
 Views: TypeAlias = dict[str, tuple[int, ...]]
+#: Between the names of a view and of one nested in it.
+NESTING = " > "
 
 
 class Columns:
@@ -86,12 +88,22 @@ def resolve_views(views: Any, columns: Columns) -> Views:
         views = {f"view {number}": selectors for number, selectors in enumerate(views, start=1)}
     if not views:
         raise ValueError("There are no views: views is empty.")
-    resolved = {str(name): columns.find(selectors, f"View '{name}'") for name, selectors in views.items()}
-    if len(resolved) < len(views) or "" in resolved:
+    leaves = list(flattened(views))
+    resolved = {name: columns.find(selectors, f"View '{name}'") for name, selectors in leaves}
+    if len(resolved) < len(leaves) or "" in resolved:
         raise ValueError(f"Each view needs a name of its own; these are {quoted(views)}.")
     if empty := [name for name, positions in resolved.items() if not positions]:
         raise ValueError(f"A view is empty: {quoted(empty)} has no columns.")
     return resolved
+
+
+def flattened(nested: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The innermost entries of nested mappings, under names such as "arm > acc"."""
+    for name, value in nested.items():
+        if isinstance(value, Mapping) and value:
+            yield from flattened(value, f"{prefix}{name}{NESTING}")
+        else:
+            yield f"{prefix}{name}", value
 
 
 def repeated(views: Iterable[Iterable[Any]]) -> list[Any]:

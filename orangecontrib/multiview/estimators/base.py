@@ -40,28 +40,33 @@ class BaseStacking(BaseEstimator):
         """The stack, and the columns to fit it on."""
         raise NotImplementedError
 
+    @property
+    def _predicts_classes(self) -> bool:
+        return isinstance(self, ClassifierMixin)
+
     def _role_columns(self) -> dict[str, Any]:
         """The columns of X that hold the group and the time."""
         return {}
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Fit the stack. Rows with an unknown target or no weight are left out; `groups` stay whole."""
         X = checked(X)
         names, n_rows = column_names(X), X.shape[0]
-        target, classes = read_target(y, n_rows, isinstance(self, ClassifierMixin))
+        target, classes = read_target(y, n_rows, self._predicts_classes)
         roles = {role: Columns(names).one(column, role) for role, column in self._role_columns().items()}
-        if groups is not None and "group" in roles:
-            raise ValueError("The groups are given twice: by the parameter group, and to fit.")
-        named_groups = None if groups is None else ("groups", read_groups(groups, n_rows))
-        named_time = None
-        if "group" in roles:
-            named_groups = names[roles["group"]], read_groups(column_at(X, roles["group"]), n_rows)
-        if "time" in roles:
-            named_time = names[roles["time"]], read_time(column_at(X, roles["time"]), names[roles["time"]])
+        given = {role: values for role, values in (("group", groups), ("time", time)) if values is not None}
+        if twice := given.keys() & roles.keys():
+            raise ValueError(f"The {twice.pop()} is given twice: as a column of X, and to fit.")
+        sources = {role: (names[position], column_at(X, position)) for role, position in roles.items()}
+        sources |= {role: ("groups" if role == "group" else role, values) for role, values in given.items()}
+        named_groups, named_time = (
+            (sources[role][0], read(*sources[role], n_rows)) if role in sources else None
+            for role, read in (("group", read_groups), ("time", read_time))
+        )
 
         stack, used = self._build(Columns(names, reserved={names[i]: role for role, i in roles.items()}))
         layout = Layout.of(X, used, self._learners_take_arrays)
-        features = layout.read(X, (), type(self).__name__)
+        features = layout.read(X, None, type(self).__name__)
         weights = read_weights(sample_weight, n_rows)
         data, rows = training_set(features, target, classes, weights, named_groups, named_time)
         self.stack_ = stack.fit(data, seed_from(self.random_state))
@@ -77,9 +82,7 @@ class BaseStacking(BaseEstimator):
 
     def _predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.stack_.predict(
-            self._layout.read(X, self.stack_.stack.needed_columns, type(self).__name__)
-        )
+        return self.stack_.predict(self._layout.read(X, self.stack_.check_absent, type(self).__name__))
 
     @property
     def view_weights_(self) -> dict[str, float]:
@@ -99,6 +102,12 @@ class BaseStacking(BaseEstimator):
     def members_(self) -> list[summary.FittedMember]:
         """Each learner on each view: its fitted model, its weight, and how its rows were held out."""
         return summary.fitted_members(self.stack_)
+
+    @property
+    def member_weights_(self) -> pd.DataFrame:
+        """A row for each learner on each view: its weight, and its weight for each class."""
+        names, weights = summary.member_weights(self.stack_)
+        return pd.DataFrame(weights, index=[member.label for member in self.stack_.members], columns=names)
 
     @property
     def meta_learner_(self) -> Any:

@@ -1,7 +1,7 @@
 """Reads scikit-learn's X, y, sample_weight and groups."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ..core.arrays import ArrayFeatures, FrameFeatures, as_numbers, categories_of, codes_of, distinct
 from ..core.dataset import Features, columns_of
-from ..core.messages import absent_columns, quoted
+from ..core.messages import quoted
 
 # scikit-learn 1.6 renamed this parameter.
 _FINITE = next(name for name in inspect.signature(check_array).parameters if name.endswith("_all_finite"))
@@ -61,14 +61,15 @@ class Layout:
             return cls(column_names(X), used, None, {}, as_array=True)
         return cls(column_names(X), used, X.columns, categories_of(X.iloc[:, used]), as_array)
 
-    def read(self, X: Any, needed: Sequence[int], owner: str) -> Features:
-        """The used columns of X, by name where both have names. Those at `needed` must be there."""
+    def read(self, X: Any, check_absent: Callable[..., None] | None, owner: str) -> Features:
+        """The used columns of X, by name where both have names. Absent ones are checked, then left empty."""
         X = checked(X)
         names = [self.names[position] for position in self.used]
         if isinstance(X, pd.DataFrame) and self.frame_labels is not None:
             X = X.set_axis(column_names(X), axis=1)
-            if absent := [names[position] for position in needed if names[position] not in X.columns]:
-                raise absent_columns(absent)
+            absent = {position for position, name in enumerate(names) if name not in X.columns}
+            if absent and check_absent:
+                check_absent(absent, names)
             cells = X if list(X.columns) == names else X.reindex(columns=names)
         elif X.shape[1] != len(self.names):
             raise ValueError(
@@ -116,14 +117,15 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     return _one_per_row(np.asarray(weights, dtype=float), n_rows, "sample_weight")
 
 
-def read_groups(groups: Any, n_rows: int) -> np.ndarray:
+def read_groups(name: str, groups: Any, n_rows: int) -> np.ndarray:
     """A code for each row, NaN where the group is missing."""
-    values = _one_per_row(np.asarray(groups, dtype=object), n_rows, "groups")
+    values = _one_per_row(np.asarray(groups, dtype=object), n_rows, name)
     return codes_of(values, distinct(values))
 
 
-def read_time(column: pd.Series, name: str) -> np.ndarray:
+def read_time(name: str, time: Any, n_rows: int) -> np.ndarray:
     """A float for each row, from numbers, dates, or dates written as 2024-12-31."""
+    column = pd.Series(_one_per_row(np.asarray(time), n_rows, name))
     if column.dtype.kind == "O":
         with suppress(ValueError):  # as_numbers then names the cell
             column = pd.to_datetime(column, format="ISO8601", utc=True)

@@ -1,7 +1,6 @@
 """The class and the loader of the paper "multiviewstacking", as a preset of the engine."""
 
 import warnings
-from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
@@ -12,7 +11,7 @@ from sklearn.preprocessing import LabelEncoder
 from ..core.foreign import EstimatorTrainer
 from ..core.messages import ViewWarning
 from ..core.naming import propose_views
-from ..core.recipe import build_stack
+from ..core.recipe import Settings, build_stack
 from ..core.stack import Stack
 from ..core.views import Columns, Views, repeated, resolve_views
 from ..samples import DIGITS
@@ -64,7 +63,7 @@ class MultiViewStacking(BaseStackingClassifier):
     @property
     def fitted_first_level_learners_(self) -> list[Any]:
         """Each view's learner, fitted on all rows. It takes only its view's columns."""
-        return [predictor.model for predictor in self.stack_.predictors]
+        return [member.model for member in self.members_]
 
     @property
     def num_views_(self) -> int:
@@ -80,16 +79,14 @@ class MultiViewStacking(BaseStackingClassifier):
             learners = [forest] * len(views)
         if not isinstance(learners, list | tuple) or len(learners) != len(views):
             raise ValueError(f"first_level_learners must be a list of {len(views)}: a learner for each view.")
-        preset = SimpleNamespace(
+        preset = Settings(
             learners=dict(zip(views, learners, strict=True)),
             meta_learner=forest if self.meta_learner is None else self.meta_learner,
             meta_features="paper",
-            pass_through=None,
             all_views=False,
             blending="kfold",
             k=self.k,
             n_jobs=self.n_jobs,
-            memory=None,
         )
         return build_stack(preset, views, columns, EstimatorTrainer)
 

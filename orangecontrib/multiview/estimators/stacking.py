@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import RegressorMixin
 
 from ..core.foreign import EstimatorTrainer
-from ..core.recipe import build_stack
+from ..core.recipe import Settings, build_stack
 from ..core.stack import Stack
 from ..core.views import Columns, resolve_views, warn_of_coverage
 from .base import BaseStacking, BaseStackingClassifier
@@ -55,7 +55,7 @@ class _Configurable(BaseStacking):
     def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
         views = resolve_views({"all": columns.usable} if self.views is None else self.views, columns)
         warn_of_coverage(views, columns, self.pass_through)
-        return build_stack(self, views, columns, EstimatorTrainer)
+        return build_stack(Settings.of(self), views, columns, EstimatorTrainer)
 
 
 class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
@@ -65,15 +65,18 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
     ----------
     views : mapping or list, default=None
         From each view's name to its columns: names, positions, or patterns such as ``"acc_*"``.
+        A mapping in place of the columns nests views.
         A list gives the views without names. None makes all columns one view.
     learners : estimator, list or mapping, default=None
         One learner or a list, each used on every view; or a mapping from a view's name to either.
         None or ``"auto"`` is the Auto learner. A view mapped to an empty list is left out.
     meta_learner : str or estimator, default=None
-        ``"pool"`` (the default), ``"average"``, or any learner.
+        ``"pool"`` (the default), ``"average"``, ``"weights"``, ``"class-weights"``, ``"calibrated-weights"``,
+        ``"calibrated-class-weights"``, ``"layered"``, ``"sparse"``, or any learner.
     blending : str or splitter, default="auto"
         How rows are held out. ``"auto"`` takes held-out predictions from a single fit where that is
-        valid, and uses k folds elsewhere. ``"kfold"`` always refits. Or any scikit-learn splitter.
+        valid, and uses k folds elsewhere. ``"kfold"`` always refits. Or `Repeated`, `Holdout`,
+        `TimeSeries`, or any scikit-learn splitter.
     k : int, default=10
         The number of folds. It shrinks to the number of rows or groups.
     meta_features : {"probabilities", "labels", "paper"}, default="probabilities"
@@ -94,7 +97,7 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
 
     Attributes
     ----------
-    view_weights_, view_models_, members_, meta_learner_, meta_features_, classes_
+    view_weights_, view_models_, members_, member_weights_, meta_learner_, meta_features_, classes_
     """
 
 

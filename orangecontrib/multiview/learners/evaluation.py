@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Learner
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.data import Table
 from Orange.evaluation import AUC, CA, F1, MAE, R2, RMSE, Results
 from sklearn.metrics import log_loss
 
 from ..core.comparison import compare
 from ..core.copies import mark_copies
-from ..core.folds import Fold, describe_folds, make_folds
+from ..core.folds import Fold, TimeSeries, describe_folds, make_folds
 from ..core.workers import Progress, no_progress
+from .marks import rows_lacking
 from .stacking import MultiViewStackingLearner, Task
+from .tables import labelled_table
 
 LOWER_IS_BETTER = frozenset(["LogLoss", "RMSE", "MAE"])
 
@@ -25,6 +27,7 @@ class ViewEvaluation:
     results: Results  # for Confusion Matrix, ROC Analysis and Orange's scorers
     scores: Table  # a row per model
     method: str  # how the outer folds were made
+    lacking: dict[str, int]  # for each view, the rows that lack it
 
 
 def evaluate_views(
@@ -42,9 +45,13 @@ def evaluate_views(
         raise ValueError(
             f"'{task.marks.group}' has fewer than three groups: one to test, and two to train the stack."
         )
-    folds = make_folds(mark_copies(task.data), "auto", k, task.seed)
+    # Whoever trains in time order wants to be tested so, groups or not.
+    outer = TimeSeries(offset=learner.blending.offset) if isinstance(learner.blending, TimeSeries) else "auto"
+    folds = make_folds(mark_copies(task.data), outer, k, task.seed)
     results = _results(task, folds, compare(task.stack, task.data, folds, task.seed, progress_callback))
-    return ViewEvaluation(results, _scores(results), describe_folds(task.data, "auto", folds))
+    return ViewEvaluation(
+        results, _scores(results), describe_folds(task.data, outer, folds), rows_lacking(task.table)
+    )
 
 
 def _results(task: Task, folds: list[Fold], predictions: dict[str, np.ndarray]) -> Results:
@@ -85,10 +92,6 @@ def _scores(results: Results) -> Table:
             # Orange's LogLoss fails when a class has no rows.
             "LogLoss": [log_loss(results.actual, block, labels=labels) for block in results.probabilities],
         }
-    domain = Domain(
-        [ContinuousVariable(name, number_of_decimals=3) for name in scores], metas=[StringVariable("Model")]
+    return labelled_table(
+        "Scores", list(scores), np.column_stack([*scores.values()]), {"Model": results.learner_names}
     )
-    names = np.array(results.learner_names, dtype=object)[:, None]
-    table = Table.from_numpy(domain, np.column_stack(list(scores.values())), metas=names)
-    table.name = "Scores"
-    return table

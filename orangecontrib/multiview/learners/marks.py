@@ -9,7 +9,9 @@ from typing import Any
 
 from Orange.data import Domain, Table, Variable
 
+from ..core.gaps import rows_having
 from ..core.messages import quoted
+from .tables import TableFeatures
 
 VIEWS_KEY = "multiview"
 ROLE_KEY = "multiview_role"
@@ -32,6 +34,17 @@ class Marks:
 def views_of(data: Table | Domain) -> dict[str, list[str]]:
     """The names of the features in each marked view. Empty if the data has no marks."""
     return marks_of(data.domain if isinstance(data, Table) else data).views
+
+
+def rows_lacking(data: Table) -> dict[str, int]:
+    """For each marked view, the number of rows in which all its cells are missing."""
+    views = views_of(data)
+    positions = [[data.domain.index(name) for name in names] for names in views.values()]
+    return (
+        dict(zip(views, (~rows_having(TableFeatures.of(data), positions)).sum(axis=1).tolist(), strict=True))
+        if views
+        else {}
+    )
 
 
 def marks_of(domain: Domain) -> Marks:

@@ -1,20 +1,33 @@
 """Matches new data's columns to those that a model was trained on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ..core.messages import absent_columns, quoted
+from ..core.messages import quoted
 from .cells import as_categories, as_numbers
 from .tables import rearranged
 
 
-def matched(data: Table, needed: Sequence[Variable], target: Variable) -> Table:
-    """`data`, ready to be transformed into the `needed` columns. Orange would fill absent ones silently."""
+def matched(
+    data: Table,
+    used: Sequence[Variable],
+    target: Variable,
+    check_absent: Callable[[set[int], list[str]], None],
+) -> Table:
+    """`data`, ready to be transformed into the `used` columns. Orange would fill absent ones silently."""
     domain = data.domain
-    lacking = {source.name: source for variable in needed for source in _lacking(variable, domain)}
-    if absent := [name for name in lacking if name not in domain]:
-        raise absent_columns(absent)
+    lacking, absent, names = {}, set(), [variable.name for variable in used]
+    for position, variable in enumerate(used):
+        for source in _lacking(variable, domain):
+            if source.name in domain:
+                lacking[source.name] = source
+            elif position not in absent:
+                absent.add(position)
+                names[position] = source.name
+    if absent:
+        check_absent(absent, names)
     if changed := [name for name in lacking if domain[name].compute_value is not None]:
         raise ValueError(
             f"These columns were preprocessed, unlike the model's training data: {quoted(changed)}. "
@@ -23,6 +36,17 @@ def matched(data: Table, needed: Sequence[Variable], target: Variable) -> Table:
     if target.is_discrete and target.name in domain and domain[target.name].is_continuous:
         lacking[target.name] = target
     return _retyped(data, lacking) if lacking else data
+
+
+def transformed(data: Table, domain: Domain) -> Table:
+    """The data in `domain`. A column computed from an absent one is left empty, even if it would impute."""
+    empty = {
+        variable.name: np.full(len(data), np.nan)
+        for variable in domain.attributes
+        if variable.compute_value is not None
+        and any(source.name not in data.domain for source in _lacking(variable, data.domain))
+    }
+    return rearranged(data.transform(domain), domain, empty) if empty else data.transform(domain)
 
 
 def _lacking(variable: Variable, domain: Domain) -> Iterator[Variable]:

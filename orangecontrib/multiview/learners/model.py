@@ -5,15 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 from Orange.base import Model
-from Orange.data import ContinuousVariable, Domain, Instance, StringVariable, Table
+from Orange.data import Domain, Instance, Table
 from Orange.util import dummy_callback
 
 from ..core import summary
 from ..core.dataset import Matrix
-from ..core.stack import FittedStack
+from ..core.fitted import FittedStack
+from ..core.views import NESTING
 from .marks import Marks, marked
-from .matching import matched
-from .tables import TableFeatures
+from .matching import matched, transformed
+from .tables import TableFeatures, labelled_table
 
 
 class MultiViewStackingModel(Model):
@@ -32,13 +33,13 @@ class MultiViewStackingModel(Model):
         if isinstance(data, Instance):
             return _first(self(Table.from_list(data.domain, [data]), ret))
         if isinstance(data, Table) and data.domain is not self.domain:
-            needed = [self.domain.attributes[self._used[i]] for i in self.stack.stack.needed_columns]
-            data = matched(data, needed, self.domain.class_var)
+            used = [self.domain.attributes[position] for position in self._used]
+            data = matched(data, used, self.domain.class_var, self.stack.check_absent)
         return super().__call__(data, ret)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = dummy_callback) -> Table:
         # Orange would skip this for an equal domain, though its categories may be in another order.
-        return data if data.domain is self.domain else data.transform(self.domain)
+        return data if data.domain is self.domain else transformed(data, self.domain)
 
     def predict_storage(self, data: Table) -> np.ndarray:
         return self._predict(TableFeatures.of(data))
@@ -59,7 +60,12 @@ class MultiViewStackingModel(Model):
     @property
     def views(self) -> dict[str, list[str]]:
         """The names of each view's columns."""
-        return {view: names for view, names in self.marks.views.items() if view in self.stack.members_by_view}
+        fitted = self.stack.members_by_view
+        return {
+            view: names
+            for view, names in self.marks.views.items()
+            if view in fitted or view.partition(NESTING)[0] in fitted
+        }
 
     @property
     def view_weights(self) -> dict[str, float]:
@@ -91,7 +97,7 @@ class MultiViewStackingModel(Model):
             raise ValueError("A saved model keeps no training table, so it has no meta-features.")
         rows, names, values = summary.meta_features(self.stack)
         training = self.original_data[self._training_rows[rows]]
-        passed = [self._used[position] for position in self.stack.stack.pass_through]
+        passed = [self._used[position] for position in self.stack.pass_through]
         features = TableFeatures.of(training).select(passed).after(names, values)
         unmarked = [marked(variable, [], None) for variable in features.attributes]
         domain = Domain(unmarked, self.domain.class_var, self.domain.metas)
@@ -99,27 +105,28 @@ class MultiViewStackingModel(Model):
         table.name = "Meta-features"
         return table
 
+    def member_weights_table(self) -> Table:
+        """A row for each learner on each view: its weight, and its weight for each class."""
+        names, weights = summary.member_weights(self.stack)
+        return labelled_table(
+            "Member weights",
+            names,
+            weights,
+            {"View": [m.view for m in self.members], "Learner": [m.learner for m in self.members]},
+        )
+
     def weights_table(self) -> Table:
         """A row for each view: its weight, its learners, and how their rows were held out."""
-        members = self.members
-        metas = [
-            [
-                view,
-                *(", ".join(dict.fromkeys(getattr(members[i], key) for i in positions)) for key in _DETAILS),
+        members, by_view = self.members, self.stack.members_by_view
+        details = {
+            title: [
+                ", ".join(dict.fromkeys(getattr(members[i], key) for i in positions))
+                for positions in by_view.values()
             ]
-            for view, positions in self.stack.members_by_view.items()
-        ]
-        domain = Domain(
-            [ContinuousVariable("Weight", number_of_decimals=3)],
-            metas=[StringVariable(name) for name in ("View", *_DETAILS.values())],
-        )
+            for title, key in (("Learners", "learner"), ("Held out by", "held_out_by"))
+        }
         weights = np.array([*self.view_weights.values()])[:, None]
-        table = Table.from_numpy(domain, weights, metas=np.array(metas, dtype=object))
-        table.name = "View weights"
-        return table
-
-
-_DETAILS = {"learner": "Learners", "held_out_by": "Held out by"}
+        return labelled_table("View weights", ["Weight"], weights, {"View": list(by_view), **details})
 
 
 def _first(predictions: Any) -> Any:

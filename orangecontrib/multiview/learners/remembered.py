@@ -28,19 +28,24 @@ class Remembered:
         }
         return cls(replace(marks, views=views), domain.class_var and domain.class_var.name)
 
-    def complete(self, marks: Marks, data: Table) -> Marks:
-        """The table's own marks, with what they lack filled in."""
+    def views_in(self, data: Table) -> dict[str, list[str]]:
+        """The views that the table has columns of. A preprocessor may have dropped some."""
         columns = columns_of_table(candidates(data), reserved_columns(data, Marks()))
-        # A preprocessor in Test and Score may have dropped columns, so a view takes those that are left.
         found = {
             view: tuple(sorted({position for name in names for position in columns.named(name)}))
             for view, names in self.marks.views.items()
         }
-        views = by_name({view: positions for view, positions in found.items() if positions}, columns.names)
+        return by_name({view: positions for view, positions in found.items() if positions}, columns.names)
+
+    def complete(self, marks: Marks, data: Table) -> Marks:
+        """The table's own marks, with what they lack filled in."""
+        views = self.views_in(data)
         if not views and marks.views:
             return marks  # it is other data altogether
         if not views:
-            raise ValueError(f"The data has no column of the views {quoted(found)}. Use View Splitter on it.")
+            raise ValueError(
+                f"The data has no column of the views {quoted(self.marks.views)}. Use View Splitter on it."
+            )
         if not marks.views and self.target not in (None, data.domain.class_var.name):
             raise ValueError(
                 f"The views were made for the target '{self.target}', but this data's target is "

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from Orange.data import Domain, Table
 
 from ..core.dataset import Dataset, training_set
 from ..core.messages import quoted
-from ..core.recipe import build_stack, seed_from
+from ..core.recipe import Settings, build_stack, seed_from
 from ..core.stack import Stack
 from ..core.views import warn_of_coverage
 from ..core.workers import Progress, no_progress
@@ -50,7 +50,7 @@ class MultiViewStackingLearner(Learner):
         One learner or a list, each used on every view; or a mapping from a view's name to either.
         None or "auto" is the Auto learner. scikit-learn estimators serve too.
     meta_learner
-        "pool" (the default), "average", or any learner.
+        The name of a combiner ("pool" is the default), or any learner.
     views
         As for `assign_views`. By default the views are the marks of the training table.
     preprocessors
@@ -114,14 +114,28 @@ class MultiViewStackingLearner(Learner):
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> MultiViewStackingModel:
         # Learner.__call__ would fit the preprocessors on all rows, the held-out ones too.
-        task = self.prepare(data)
-        fitted = task.stack.fit(task.data, task.seed, progress_callback or no_progress)
-        model = MultiViewStackingModel(task.table.domain, fitted, task.marks, task.used, task.rows)
-        model.name, model.original_data = self.name, task.table
-        return model
+        return self._fit(self.prepare(data), progress_callback or no_progress)
 
     def fit_storage(self, data: Table) -> MultiViewStackingModel:
         return self(data)
+
+    def fit_as_layer(self, table: Table, data: Dataset) -> MultiViewStackingModel:
+        """Fit inside another stack. Its marks are not for this one, and its `data` has groups and time."""
+        views = self.views
+        if views is None and self.remembered is not None:
+            views = self.remembered.views_in(table)
+        layer = copy(self)
+        layer.views, layer.memory = views or {"all": range(len(table.domain.attributes))}, None
+        task = layer.prepare(table)
+        return layer._fit(
+            replace(task, data=replace(task.data, groups=data.groups, time=data.time)), no_progress
+        )
+
+    def _fit(self, task: Task, progress: Progress) -> MultiViewStackingModel:
+        fitted = task.stack.fit(task.data, task.seed, progress)
+        model = MultiViewStackingModel(task.table.domain, fitted, task.marks, task.used, task.rows)
+        model.name, model.original_data = self.name, task.table
+        return model
 
     def prepare(self, data: Table) -> Task:
         """Check the data and the parameters, and fit nothing."""
@@ -138,7 +152,7 @@ class MultiViewStackingLearner(Learner):
 
         preprocessors = tuple(self.active_preprocessors)
         stack, used = build_stack(
-            self._for_views(views),
+            self._settings(views),
             views,
             columns,
             partial(adapt, domain=domain),
@@ -168,11 +182,12 @@ class MultiViewStackingLearner(Learner):
             )
         return marks
 
-    def _for_views(self, views: Mapping[str, Any]) -> "MultiViewStackingLearner":
+    def _settings(self, views: Mapping[str, Any]) -> Settings:
         """Without the learners of remembered views that this table lacks: those are no misspellings."""
+        settings = Settings.of(self)
         if self.remembered is None or not isinstance(self.learners, Mapping):
-            return self
+            return settings
         gone = self.remembered.marks.views.keys() - views.keys()
-        narrowed = copy(self)
-        narrowed.learners = {view: chosen for view, chosen in self.learners.items() if view not in gone}
-        return narrowed
+        return replace(
+            settings, learners={view: some for view, some in self.learners.items() if view not in gone}
+        )

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import ContinuousVariable, Domain, Table, Variable
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
 from ..core.dataset import Dataset, Features, Matrix, columns_of, side_by_side
 from ..core.messages import numbered
@@ -113,4 +113,19 @@ def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray
         data.ids,
     )
     table.name = data.name
+    return table
+
+
+def labelled_table(
+    name: str, columns: Sequence[str], numbers: np.ndarray, texts: Mapping[str, Sequence[str]]
+) -> Table:
+    """A table of results: numeric columns, and metas of text that say what each row is."""
+    domain = Domain(
+        [ContinuousVariable(column, number_of_decimals=3) for column in columns],
+        metas=[*map(StringVariable, texts)],
+    )
+    table = Table.from_numpy(
+        domain, np.array(numbers, dtype=float), metas=np.array([*texts.values()], dtype=object).T.copy()
+    )
+    table.name = name
     return table

@@ -82,7 +82,8 @@ class OrangeTrainer(Trainer):
                 domain.class_var.name, data.classes[np.unique(table.Y).astype(int)].tolist()
             )
             table = table.transform(Domain(domain.attributes, seen, domain.metas))
-        return OrangePredictor(learner(table), domain)
+        is_stack = hasattr(learner, "fit_as_layer")
+        return OrangePredictor(learner.fit_as_layer(table, data) if is_stack else learner(table), domain)
 
 
 @dataclass(frozen=True)

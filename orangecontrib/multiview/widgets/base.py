@@ -1,6 +1,6 @@
 """What our widgets share: work off the GUI thread, and reports in which users' text stays text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 
+from ..core.messages import counted
 from ..core.workers import Progress
 
 
@@ -32,6 +33,9 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
     class Error(OWWidget.Error):
         failed = Msg("{}")
 
+    class Information(OWWidget.Information):
+        missing_views = Msg("{}")
+
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
@@ -51,6 +55,15 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
             self.Error.failed(str(ex))
         else:
             self.Error.failed(f"{type(ex).__name__}: {ex}", exc_info=ex)
+
+    def show_missing_views(self, lacking: Mapping[str, int]) -> None:
+        """Say how many rows lack which view."""
+        parts = [
+            f"'{view}' is missing in {counted(count, 'row')}" for view, count in lacking.items() if count
+        ]
+        self.Information.missing_views(
+            f"{'; '.join(parts)}. Such rows use the views they have.", shown=bool(parts)
+        )
 
     def onDeleteWidget(self) -> None:
         self.shutdown()

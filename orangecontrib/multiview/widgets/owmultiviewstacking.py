@@ -1,5 +1,6 @@
 """Multi-View Stacking: builds the learner, and fits it if there is data."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -15,18 +16,28 @@ from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 from ..core.messages import counted
 from ..core.views import coverage_notes
 from ..core.workers import Progress
-from ..learners.marks import Marks, marks_of
+from ..learners.marks import Marks, marks_of, rows_lacking
 from ..learners.model import MultiViewStackingModel
 from ..learners.remembered import Remembered
 from ..learners.stacking import MultiViewStackingLearner
 from .base import ComputingWidget
+from .blending_box import BlendingBox
 from .choices import ChoiceBox
 from .column_picker import ColumnPicker
 from .learner_grid import LearnerGrid
 from .tables import table_view, texts_of
 from .wiring import Wiring
 
-COMBINERS = {"pool": "Pool (learnt weights)", "average": "Plain average"}
+COMBINERS = {
+    "pool": "Pool (recommended)",
+    "average": "Plain average",
+    "weights": "Weights",
+    "class-weights": "Weights by class",
+    "calibrated-weights": "Calibrated weights",
+    "calibrated-class-weights": "Calibrated weights by class",
+    "layered": "Layered (mix of the four)",
+    "sparse": "Sparse (drops useless views)",
+}
 META_FEATURES = {
     "probabilities": "Each view's probabilities",
     "labels": "Each view's label",
@@ -40,11 +51,19 @@ class Fit(NamedTuple):
     model: MultiViewStackingModel | None = None
     meta_features: Table | None = None
     weights: Table | None = None
+    member_weights: Table | None = None
+    lacking: Mapping[str, int] = {}
 
 
 def _fit(learner: MultiViewStackingLearner, data: Table, progress: Progress) -> Fit:
     model = learner(data, progress)
-    return Fit(model, model.meta_features(), model.weights_table())
+    return Fit(
+        model,
+        model.meta_features(),
+        model.weights_table(),
+        model.member_weights_table(),
+        rows_lacking(model.original_data),
+    )
 
 
 class OWMultiViewStacking(ComputingWidget):
@@ -65,14 +84,16 @@ class OWMultiViewStacking(ComputingWidget):
         model = Output("Model", Model, dynamic=False)
         meta_features = Output("Meta-features", Table, default=True, dynamic=False)
         view_weights = Output("View Weights", Table, dynamic=False)
+        member_weights = Output("Member Weights", Table, dynamic=False)
 
     class Warning(OWWidget.Warning):
         coverage = Msg("{}")
 
-    class Information(OWWidget.Information):
+    class Information(ComputingWidget.Information):
         groups = Msg(
             "In Test and Score, choose Cross validation by feature '{}': its other folds split groups."
         )
+        both = Msg("Folds go by group. To forecast known groups instead, hold rows out by Time series.")
         time = Msg("Test and Score shuffles rows. Per-View Evaluation keeps the order of '{}'.")
 
     learner_name = Setting("", schema_only=True)
@@ -82,7 +103,15 @@ class OWMultiViewStacking(ComputingWidget):
     combiner = Setting("pool")
     meta_features = Setting("probabilities")
     all_views = Setting(True)
+    blending = Setting("auto", schema_only=True)
     k = Setting(10)
+    repeats = Setting(5)
+    holdout_percent = Setting(25)
+    refit = Setting(True)
+    min_train_size = Setting(0, schema_only=True)
+    max_train_size = Setting(0, schema_only=True)
+    test_set_size = Setting(0, schema_only=True)
+    offset = Setting(0, schema_only=True)
     auto_apply = Setting(True)
 
     def __init__(self) -> None:
@@ -114,9 +143,8 @@ class OWMultiViewStacking(ComputingWidget):
         box.layout().addWidget(self.meta_label)
         self.meta_features_box = ChoiceBox(box, self, "meta_features", META_FEATURES, changed)
         self.pass_button = gui.button(box, self, "", callback=self._pick_pass_through, autoDefault=False)
-        box = gui.vBox(self.controlArea, "Training")
-        gui.spin(box, self, "k", 2, 100, label="Inner folds:", callback=changed, alignment=Qt.AlignRight)
         gui.checkBox(box, self, "all_views", "Also run Auto on all views together", callback=changed)
+        self.blending_box = BlendingBox(self, changed)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
@@ -175,6 +203,7 @@ class OWMultiViewStacking(ComputingWidget):
         self.pass_button.setEnabled(self.data is not None)
         for control in (self.meta_label, self.meta_features_box, self.pass_button):
             control.setVisible(connected)
+        self.Information.both(shown=len(self.marks.roles) == 2 and self.blending != "time")
         used = {*self._passed, *self.marks.roles}
         notes = coverage_notes(self.marks.views, [name for name in self._features if name not in used])
         self.Warning.coverage(" ".join(notes), shown=bool(notes and self.marks.views))
@@ -211,6 +240,7 @@ class OWMultiViewStacking(ComputingWidget):
         learner = MultiViewStackingLearner(
             self.wiring.learners(list(self.marks.views)),
             self.meta_learner if connected else self.combiner,
+            blending=self.blending_box.blending,
             k=self.k,
             meta_features=self.meta_features if connected else "probabilities",
             pass_through=self._passed or None,
@@ -236,6 +266,8 @@ class OWMultiViewStacking(ComputingWidget):
         self.Outputs.model.send(result.model)
         self.Outputs.meta_features.send(result.meta_features)
         self.Outputs.view_weights.send(result.weights)
+        self.Outputs.member_weights.send(result.member_weights)
+        self.show_missing_views(result.lacking)
 
     def send_report(self) -> None:
         connected = self.meta_learner is not None
@@ -245,7 +277,7 @@ class OWMultiViewStacking(ComputingWidget):
             ("Combined by", self.meta_learner if connected else COMBINERS[self.combiner]),
             ("Meta-features", connected and META_FEATURES[self.meta_features]),
             ("Passed through", ", ".join(self._passed)),
-            ("Inner folds", self.k),
+            *self.blending_box.report_items(),
             ("Group", self.marks.group),
             ("Time", self.marks.time),
         ]

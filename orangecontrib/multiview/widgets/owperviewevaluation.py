@@ -85,6 +85,7 @@ class OWPerViewEvaluation(ComputingWidget):
         self.evaluation = result
         self.scores_model.clear()
         self.caption.clear()
+        self.show_missing_views(result.lacking if result else {})
         if result is not None:
             self._show_scores(result.scores)
             self.caption.setText(f"{result.method}, the same for every model. The best scores are bold.")

@@ -108,6 +108,7 @@ class OWViewSplitter(ComputingWidget):
 
     def _update(self) -> None:
         self.Warning.clear()
+        self.Information.clear()
         choices = deepcopy((self.chosen_roles, self.editor.edits))
         self.compute(None if self.data is None else partial(split, self.data, *choices))
 
@@ -122,6 +123,7 @@ class OWViewSplitter(ComputingWidget):
         self.editor.show_proposal(result.proposal, result.columns)
 
         views = self.editor.edits.apply(result.proposal, result.columns)
+        self.show_missing_views(result.lacking)
         if result.error:
             self.Error.failed(result.error)
         elif not views:

@@ -11,7 +11,7 @@ from ..core.workers import Progress
 from ..learners import roles
 from ..learners.assignment import candidates, detect_views, reserved_columns, with_marks
 from ..learners.cells import is_misread
-from ..learners.marks import Marks, marks_of, views_by_column
+from ..learners.marks import Marks, marks_of, rows_lacking, views_by_column
 
 
 @dataclass
@@ -47,6 +47,7 @@ class Split:
     proposal: Proposal
     target_is_numeric: bool
     table: Table | None = None
+    lacking: dict[str, int] = field(default_factory=dict)
     error: str | None = None  # a fault that the user can mend here, so the rest is still shown
 
 
@@ -78,6 +79,7 @@ def split(data: Table, chosen: dict[str, Any], edits: Edits, progress: Progress)
     if not (views := edits.apply(result.proposal, columns)):
         return result
     try:
-        return replace(result, table=with_marks(data, replace(marks, views=views), target, as_classes))
+        table = with_marks(data, replace(marks, views=views), target, as_classes)
     except ValueError as error:
         return replace(result, error=str(error))
+    return replace(result, table=table, lacking=rows_lacking(table))

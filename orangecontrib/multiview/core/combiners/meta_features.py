@@ -32,11 +32,11 @@ class MetaFeatures:
         return [f"mean P({name})" for name in classes] + votes
 
     def values(self, predictions: np.ndarray) -> np.ndarray:
-        """The columns, from predictions that are members by rows by outputs."""
+        """The columns, from predictions that are members by rows by outputs. NaN stays NaN."""
         n_outputs = predictions.shape[2]
         if self.kind == "probabilities" or n_outputs == 1:
             return np.hstack(list(predictions))
-        votes = [one_hot(block.argmax(axis=1), n_outputs) for block in predictions]
+        votes = [one_hot(block.argmax(axis=1), n_outputs) + 0 * block for block in predictions]
         if self.kind == "labels":
             return np.hstack(votes)
         # The paper's package leaves out each view's first class, which the others imply.

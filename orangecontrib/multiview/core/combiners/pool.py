@@ -35,10 +35,16 @@ class Pool(Combiner):
             return fit_least_squares(held_out, data)
         data, rows, _ = merge_copies(data)  # a copy is no further evidence against the priors
         held_out = held_out[:, rows]
-        floors = np.array([CALIBRATED_FLOOR if member.trainer.calibrated else FLOOR for member in members])
-        return PooledProbabilities(
-            floors, fit_softmax(np.log(held_out + floors[:, None, None]), data, same_units=True)
-        )
+        floors = floors_of(members)
+        # The members may know a class that the held-out rows happen to lack.
+        possible = np.flatnonzero(data.prior + held_out.max(axis=(0, 1)))
+        scores = np.log(held_out + floors[:, None, None])
+        return PooledProbabilities(floors, fit_softmax(scores, data, possible, same_units=True))
+
+
+def floors_of(members: Sequence[Member]) -> np.ndarray:
+    """What is added to each member's probabilities before their logarithm."""
+    return np.array([CALIBRATED_FLOOR if member.trainer.calibrated else FLOOR for member in members])
 
 
 @dataclass(frozen=True)
@@ -68,11 +74,13 @@ class PooledProbabilities(Combination):
         return self.softmax.weights * self.softmax.spreads
 
 
-def fit_softmax(scores: np.ndarray, data: Dataset, same_units: bool = False) -> Softmax:
+def fit_softmax(
+    scores: np.ndarray, data: Dataset, possible: np.ndarray | None = None, same_units: bool = False
+) -> Softmax:
     """The non-negative weights of `scores` (blocks by rows by classes), and the biases, of least log loss."""
-    seen = np.flatnonzero(data.prior)
+    seen = np.arange(data.n_outputs) if possible is None else possible
     rows = slice(None, None, 1 + len(data) * len(seen) // MOST_CELLS)
-    if not np.isin(seen, data.y[rows]).all():
+    if not np.isin(data.y, data.y[rows]).all():
         rows = slice(None)
     y, row_weights = np.searchsorted(seen, data.y[rows]), data.unit_weights[rows]
     # Classes before rows: NumPy is slow at summing along a short last axis.
@@ -86,39 +94,40 @@ def fit_softmax(scores: np.ndarray, data: Dataset, same_units: bool = False) -> 
 
     n_blocks = len(scores)
     start = np.concatenate([np.full(n_blocks, 1 / n_blocks), np.zeros(len(seen))])
-    best = minimise(_penalised_log_loss(scores, y, row_weights), start, n_blocks)
+    ridge = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_blocks, len(seen)]))
+    ridge[:n_blocks, :n_blocks] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_blocks
+    best = minimise(log_loss_objective(scores, y, row_weights, ridge), start, n_blocks)
     biases = np.full(data.n_outputs, -np.inf)
     biases[seen] = best[n_blocks:]
     return Softmax(best[:n_blocks] / sizes, biases, spreads)
 
 
-def _penalised_log_loss(scores: np.ndarray, y: np.ndarray, row_weights: np.ndarray) -> Objective:
-    """Of the weights followed by the biases. `scores` are blocks by classes by rows."""
+def log_loss_objective(
+    scores: np.ndarray, y: np.ndarray, row_weights: np.ndarray, ridge: np.ndarray, lasso: Any = 0
+) -> Objective:
+    """The penalised loss of the weights followed by the biases. `scores` are blocks by classes by rows."""
     n_blocks, n_classes, n_rows = scores.shape
     flat = scores.reshape(n_blocks, -1)
-    observed = np.concatenate([scores[:, y, np.arange(n_rows)] @ row_weights, np.bincount(y, row_weights)])
-    penalty = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_blocks, n_classes]))
-    penalty[:n_blocks, :n_blocks] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_blocks
+    observed = np.r_[scores[:, y, np.arange(n_rows)] @ row_weights, np.bincount(y, row_weights, n_classes)]
 
     def objective(parameters: np.ndarray) -> tuple[float, Any]:
         logits = (parameters[:n_blocks] @ flat).reshape(n_classes, n_rows) + parameters[n_blocks:, None]
         highest = logits.max(axis=0)
         odds = np.exp(logits - highest)
         totals = odds.sum(axis=0)
-        pull = penalty @ parameters
+        pull = ridge @ parameters
 
         def derivatives() -> tuple[np.ndarray, np.ndarray]:
             probabilities = odds / totals
             weighted = scores * (probabilities * row_weights)
             expected = np.vstack([np.einsum("bcr,cr->br", scores, probabilities), probabilities])
             by_class, class_sizes = weighted.sum(axis=2), probabilities @ row_weights
-            moments = np.block(
-                [[weighted.reshape(flat.shape) @ flat.T, by_class], [by_class.T, np.diag(class_sizes)]]
-            )
-            return expected @ row_weights - observed + pull, moments - (
-                expected * row_weights
-            ) @ expected.T + penalty
+            top = np.hstack([weighted.reshape(flat.shape) @ flat.T, by_class])
+            moments = np.vstack([top, np.hstack([by_class.T, np.diag(class_sizes)])])
+            covariance = moments - (expected * row_weights) @ expected.T
+            return expected @ row_weights - observed + pull + lasso, covariance + ridge
 
-        return row_weights @ (np.log(totals) + highest) + (pull / 2 - observed) @ parameters, derivatives
+        penalty = (pull / 2 + lasso) @ parameters
+        return row_weights @ (np.log(totals) + highest) - observed @ parameters + penalty, derivatives
 
     return objective

@@ -1,0 +1,138 @@
+"""A fitted stack: predicting, and what it says of its members."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .combiners.base import Combiner
+from .combiners.linear import Average
+from .combiners.pool import Pool
+from .dataset import Features
+from .gaps import rows_for_members
+from .held_out import Combinations, HeldOut
+from .members import Member, check_values
+from .messages import absent_columns
+from .trainer import Predictor
+from .workers import map_on_threads
+
+FEWEST_ROWS_FOR_THREADS = 500
+
+
+@dataclass(frozen=True)
+class FittedStack(Predictor):
+    """The fitted members and their combinations."""
+
+    predictors: tuple[Predictor | None, ...]  # None where too few rows had the view
+    combinations: Combinations
+    pass_through: tuple[int, ...]
+    methods: tuple[str, ...]  # how each member's held-out predictions were made
+    n_jobs: int | None
+
+    @property
+    def held_out(self) -> HeldOut:
+        """What the combiner learnt from."""
+        return self.combinations.held_out
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        """Each learner on each view."""
+        return self.held_out.members
+
+    def predict(self, features: Features) -> np.ndarray:
+        if len(features) == 0:
+            return np.zeros((0, self.held_out.data.n_outputs))
+        predictions = self.predict_members(features, self.combinations.needed)
+        if (
+            len(self.combinations.needed) < len(self.combinations.usable)
+            and np.isnan(predictions[self.combinations.needed]).any()
+        ):
+            predictions = self.predict_members(features)  # the views that were set aside stand in
+        return self.combine(predictions, features)
+
+    def predict_members(self, features: Features, positions: np.ndarray | None = None) -> np.ndarray:
+        """Members by rows by outputs; NaN where a row lacks the view, and for members not at `positions`."""
+        positions = self.combinations.usable if positions is None else positions
+        members = [self.members[position] for position in positions]
+        check_values(features, members, self.pass_through)
+        predictions = np.full((len(self.members), len(features), self.held_out.data.n_outputs), np.nan)
+
+        def predict(position: int, rows: np.ndarray) -> None:
+            member, predictor = self.members[position], self.predictors[position]
+            if predictor is not None and rows.any():
+                view = features.select(member.columns)
+                view = view if rows.all() else view.take(np.flatnonzero(rows))
+                predictions[position, rows] = member.predict(predictor, view, predictions.shape[2])
+
+        tasks = list(zip(positions, rows_for_members(features, members), strict=True))
+        if len(features) < FEWEST_ROWS_FOR_THREADS:
+            for task in tasks:
+                predict(*task)
+        else:
+            map_on_threads(predict, tasks, self.n_jobs, own=not any(m.trainer.may_hold_gil for m in members))
+        return predictions
+
+    def combine(self, predictions: np.ndarray, features: Features) -> np.ndarray:
+        """The stack's prediction from its members'."""
+        return self.combinations.predict(predictions, features.select(self.pass_through))
+
+    def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
+        """Whole views may be absent from new data, as long as one is left. Parts of views may not."""
+        views = list(self._needed_views())
+        partial = [view for view in views if any(column not in absent for column in view)]
+        if not partial and all(
+            c in absent for i in self.combinations.usable for c in self.members[i].columns
+        ):
+            partial = views
+        lacking = [column for view in (*partial, self.pass_through) for column in view if column in absent]
+        if lacking:
+            raise absent_columns(dict.fromkeys(names[column] for column in lacking))
+
+    def _needed_views(self) -> Iterator[Sequence[int]]:
+        for position in self.combinations.needed:
+            member, predictor = self.members[position], self.predictors[position]
+            if isinstance(predictor, FittedStack):
+                yield from ([member.columns[i] for i in view] for view in predictor._needed_views())
+            elif not member.spans:
+                yield member.columns
+
+    def only(self, positions: Sequence[int], combiner: Combiner | None = None) -> Self:
+        """Some of the members, newly combined: by default pooled, and a lone member as it is."""
+        combiner = combiner or (Pool() if len(positions) > 1 else Average())
+        return replace(
+            self,
+            predictors=tuple(self.predictors[i] for i in positions),
+            combinations=Combinations(combiner, self.held_out.only(positions), self.combinations.seed),
+            pass_through=self.pass_through if combiner is self.combinations.combiner else (),
+            methods=tuple(self.methods[i] for i in positions),
+        )
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Each member's share in the result. They sum to one, or are all zero if no member helps."""
+        return self.weights_by_class(0)[:, 0]
+
+    def weights_by_class(self, n_classes: int) -> np.ndarray:
+        """A row for each member: its share in all, then its share in each class's probability."""
+        table, usable = np.zeros((len(self.members), 1 + n_classes)), self.combinations.usable
+        if len(usable):
+            full = self.combinations.full
+            table[usable, 0] = full.shares
+            if n_classes:
+                table[usable, 1:] = full.shares_by_class(n_classes)
+        return table
+
+    @property
+    def members_by_view(self) -> dict[str, list[int]]:
+        """The positions of each view's members."""
+        positions: dict[str, list[int]] = {}
+        for position, member in enumerate(self.members):
+            positions.setdefault(str(member.view), []).append(position)
+        return positions
+
+    @property
+    def view_weights(self) -> dict[str, float]:
+        """The summed weights of each view's members."""
+        weights = self.weights
+        return {view: float(weights[positions].sum()) for view, positions in self.members_by_view.items()}

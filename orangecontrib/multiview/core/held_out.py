@@ -1,0 +1,139 @@
+"""Fits combiners on the held-out predictions, for whichever members a row has.
+
+A member has no prediction (NaN) in a row that lacks its view.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from .combiners.base import Combination, Combiner
+from .dataset import Dataset, Features
+from .members import Member
+from .workers import single_threaded_blas
+
+#: With up to so many views, every set of them gets a combiner of its own; and every set that lacks one.
+MOST_VIEWS_FOR_ANY_SET, MOST_VIEWS_FOR_ALL_BUT_ONE = 6, 20
+ENOUGH_COMPLETE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """All that a combiner learns from. With it, another combiner costs no first-level fit."""
+
+    members: tuple[Member, ...]
+    predictions: np.ndarray  # members by rows by outputs
+    data: Dataset  # the targets and the pass-through columns
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """Members by rows: whether there is a prediction."""
+        return ~np.isnan(self.predictions[:, :, 0])
+
+    @property
+    def covered(self) -> np.ndarray:
+        """The rows that some member predicted."""
+        return np.flatnonzero(self.known.any(axis=0))
+
+    def fit(self, combiner: Combiner, positions: Sequence[int], seed: int) -> Combination:
+        """Fit on the rows that have all these members, or if those are few, on all that have some."""
+        known = self.known[list(positions)]
+        rows, complete = np.flatnonzero(known.any(axis=0)), np.flatnonzero(known.all(axis=0))
+        no_class_lost = self.data.classes is None or np.isin(self.data.y[rows], self.data.y[complete]).all()
+        if len(complete) >= min(ENOUGH_COMPLETE_ROWS, len(rows) / 2) and no_class_lost:
+            rows = complete
+        predictions = filled(self.predictions[np.ix_(np.array(positions), rows)])
+        with single_threaded_blas():
+            return combiner.fit([self.members[i] for i in positions], predictions, self.data.take(rows), seed)
+
+    def only(self, positions: Sequence[int]) -> Self:
+        """Some of the members."""
+        members = tuple(self.members[i] for i in positions)
+        return replace(self, members=members, predictions=self.predictions[list(positions)])
+
+    def anonymous(self) -> Self:
+        """Without the rows' names and other details that a model has no use for."""
+        return replace(self, data=replace(self.data, features=self.data.features.anonymous()))
+
+
+def filled(predictions: np.ndarray) -> np.ndarray:
+    """Absent members say what the row's other members say on average."""
+    gaps = np.isnan(predictions)
+    return np.where(gaps, np.nanmean(predictions, axis=0), predictions) if gaps.any() else predictions
+
+
+@dataclass
+class Combinations:
+    """A combiner, fitted for all members, and for fewer when a row first needs that.
+
+    Which fit serves a row depends only on the views that it has, so never on the rest of its batch.
+    """
+
+    combiner: Combiner
+    held_out: HeldOut
+    seed: int
+    fitted: dict[tuple[int, ...], Combination] = field(default_factory=dict)
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """The members that predicted any row. The others' views were (nearly) empty in training."""
+        return np.flatnonzero(self.held_out.known.any(axis=1))
+
+    def of(self, positions: Sequence[int]) -> Combination:
+        """The combination of these members."""
+        key = tuple(map(int, positions))
+        if key not in self.fitted:
+            self.fitted[key] = self.held_out.fit(self.combiner, key, self.seed)
+        return self.fitted[key]
+
+    @property
+    def full(self) -> Combination:
+        """The combination for a row that has every view."""
+        return self.of(self.usable.tolist())
+
+    @cached_property
+    def needed(self) -> np.ndarray:
+        """The members that the full combination reads."""
+        return np.delete(self.usable, self.full.ignored)
+
+    def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
+        """Combine each row's members. A row with none gets the prior."""
+        present = ~np.isnan(predictions[:, :, 0])
+        has_all = present[self.needed].all(axis=0)
+        if len(self.needed) and has_all.all():
+            return self.full.predict(predictions[self.usable], passed)
+
+        rows_by_set: dict[tuple[int, ...], list[np.ndarray]] = {tuple(self.usable): [np.flatnonzero(has_all)]}
+        others = np.flatnonzero(~has_all)
+        patterns, pattern_of_row = np.unique(
+            present[np.ix_(self.usable, others)], axis=1, return_inverse=True
+        )
+        pattern_of_row = pattern_of_row.ravel()
+        rows_by_pattern = np.split(others[np.argsort(pattern_of_row)], np.cumsum(np.bincount(pattern_of_row)))
+        for pattern, rows in zip(patterns.T, rows_by_pattern, strict=False):
+            rows_by_set.setdefault(self._serving(self.usable[pattern]), []).append(rows)
+
+        result = np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
+        for positions, parts in rows_by_set.items():
+            if positions and len(rows := np.concatenate(parts)):
+                result[rows] = self.of(positions).predict(
+                    filled(predictions[np.ix_(np.array(positions), rows)]), passed.take(rows)
+                )
+        return result
+
+    def _serving(self, present: np.ndarray) -> tuple[int, ...]:
+        """The members whose combination serves a row. With many views, too many sets occur to fit each."""
+        members = self.held_out.members
+        n_views, n_present = len(self._view_members[1]), len({members[i].view for i in present})
+        exact = n_views <= (
+            MOST_VIEWS_FOR_ALL_BUT_ONE if n_present == n_views - 1 else MOST_VIEWS_FOR_ANY_SET
+        )
+        return tuple(present) if exact or not n_present else self._view_members[0]
+
+    @cached_property
+    def _view_members(self) -> tuple[tuple[int, ...], set[str | None]]:
+        positions = tuple(i for i in self.usable if not self.held_out.members[i].spans)
+        return positions, {self.held_out.members[i].view for i in positions}
