@@ -32,9 +32,10 @@ def loss(weights, held_out, data):
     )
 
 
-def solved_numerically(held_out, data, by_class, tolerance=1e-6, objective=loss):
+def solved_numerically(held_out, data, by_class, tolerance=1e-6, objective=loss, start=None):
     n_members = len(held_out)
-    start = np.full(n_members * (held_out.shape[2] if by_class else 1), 1 / n_members)
+    if start is None:
+        start = np.full(n_members * (held_out.shape[2] if by_class else 1), 1 / n_members)
     sums_to_one = {"type": "eq", "fun": lambda weights: weights.reshape(n_members, -1).sum(axis=0) - 1}
     return minimize(
         objective,

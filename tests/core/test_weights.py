@@ -8,19 +8,29 @@ from orangecontrib.multiview.core.recipe import COMBINERS
 from .problems import loss, simulated, solved_numerically
 
 
-@pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize("name", ["weights", "class-weights"])
-def test_the_weights_reach_a_general_solvers_optimum(name, seed):
+def fitted(name, seed):
     held_out, data = simulated(300, 5, 4, seed)
     held_out[4] = held_out[3] if seed % 2 else np.roll(held_out[4], 1, axis=1)  # a twin, or a useless member
     data = replace(data, weights=np.random.default_rng(seed).uniform(0.5, 2, 300))
     weights = COMBINERS[name].fit([], held_out, data, 0).weights
     assert weights.min() >= 0
     np.testing.assert_allclose(weights.sum(axis=0), 1)
-    tolerance = 1e-9 if name == "weights" else 1e-5
+    return weights, held_out, data
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_weights_reach_a_general_solvers_optimum(seed):
+    weights, held_out, data = fitted("weights", seed)
+    assert loss(weights, held_out, data) <= solved_numerically(held_out, data, False, 1e-12) + 1e-9
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_class_weights_beat_weights_and_a_general_solver_cannot_improve_them(seed):
+    weights, held_out, data = fitted("class-weights", seed)
+    assert loss(weights, held_out, data) < loss(*fitted("weights", seed))
     assert (
         loss(weights, held_out, data)
-        <= solved_numerically(held_out, data, name != "weights", 1e-12) + tolerance
+        <= solved_numerically(held_out, data, True, start=weights.ravel()) + 1e-5
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from .linear import WeightedSum
 from .newton import minimise
 
 LEAST_PROBABILITY = 1e-15
-MOST_RESTARTS = 10
 
 
 class Weights(Combiner):
@@ -57,7 +55,10 @@ def _for_true_class(held_out: np.ndarray, data: Dataset) -> np.ndarray:
 
 
 class ClassWeights(Combiner):
-    """For each class, weights of its own that sum to one. In regression it is "weights"."""
+    """For each class, weights of its own that sum to one. In regression it is "weights".
+
+    Each row is rescaled to sum to one, which makes the loss non-convex: the optimum is a local one.
+    """
 
     name = "class-weights"
 
@@ -83,17 +84,10 @@ class ClassWeights(Combiner):
                 (by_class - (by_class * weights).sum(axis=0)) / sums
             ).ravel()
 
-        solve = partial(minimize, loss_and_gradient, jac=True, method="L-BFGS-B", tol=1e-7)
-        weights, least = np.full((n_members, n_classes), 1 / n_members), np.inf
-        # The loss is very steep beside a zero weight, where the solver can stall. A restart frees it.
-        for _ in range(MOST_RESTARTS):
-            found = solve(weights.ravel() + 1e-3, bounds=Bounds(1e-9, np.inf))
-            if found.fun < least:
-                weights = found.x.reshape(weights.shape) / found.x.reshape(weights.shape).sum(axis=0)
-            if found.fun > least - 1e-6:
-                break
-            least = found.fun
-        return ClassMixture(weights)
+        start = np.full(len(flat), 1 / n_members)
+        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=Bounds(1e-9), tol=1e-8)
+        weights = found.x.reshape(n_members, n_classes)
+        return ClassMixture(weights / weights.sum(axis=0))
 
 
 @dataclass(frozen=True)
