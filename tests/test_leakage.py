@@ -72,10 +72,12 @@ def test_evaluation_trains_every_level_inside_the_outer_folds(grouped, log):
     assert_apart(log, groups)
     assert sum(fit.tag == "meta" for fit in log) == 4
     assert sorted(results.row_indices) == [*range(60)]
-    # The outer folds run in turn, and each makes the same number of fits.
-    for fold, fits in zip(results.folds, np.split(np.array(log), 4), strict=True):
-        held_out = set(groups[results.row_indices[fold]])
-        assert all(held_out.isdisjoint(groups[fit.rows]) for fit in fits)
+    # A fit that serves an outer fold's meta-learner has seen nothing of that fold.
+    outer = [set(groups[results.row_indices[fold]]) for fold in results.folds]
+    for fit in log:
+        unseen = [fold for fold in outer if fold.isdisjoint(groups[fit.rows])]
+        assert len(unseen) in (1, 2)
+        assert set(groups[fit.predicted]) <= set.union(*unseen)
 
 
 @pytest.mark.parametrize("way", ["column", "params", "routing"])

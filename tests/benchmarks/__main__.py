@@ -8,7 +8,7 @@ from pathlib import Path
 
 import joblib
 
-from . import combining, defaults, same_learners, scale
+from . import combining, defaults, evaluating, same_learners, scale, widgets
 from .sets import load_sets
 
 SECTIONS = {
@@ -17,7 +17,10 @@ SECTIONS = {
     "forests": same_learners.forests,
     "orange": same_learners.orange_learners,
     "predict": same_learners.prediction,
-    "widget": same_learners.changing_the_combiner,
+    "combiner": widgets.changing_the_combiner,
+    "evaluation": evaluating.evaluation,
+    "verdict": evaluating.verdict,
+    "widgets": widgets.responsiveness,
     "weights": combining.weights,
     "missing": combining.missing_views,
     "scale": scale.large_data,

@@ -1,6 +1,5 @@
 """Speed, with the same learners on both sides."""
 
-import os
 from copy import deepcopy
 
 import multiviewstacking
@@ -146,45 +145,3 @@ def prediction(sets):
                     f"{package / ours:.1f}",
                     f"{peer / ours:.1f}",
                 )
-
-
-def changing_the_combiner(sets):
-    """In the real widget, from the change until the model is sent."""
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from AnyQt.QtTest import QTest
-    from AnyQt.QtWidgets import QApplication
-
-    from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
-
-    application = QApplication.instance() or QApplication([])
-    data = timing_sets(sets)[-1]
-    table = marked_table(data)
-
-    def settled(widget, change):
-        change()
-        while widget.isInvalidated():
-            QTest.qWait(1)
-        assert not widget.Error.active
-
-    header("Set", "Trees", "First fit", "To the average", "Back to the pool")
-    for n_trees in (10, 100):
-        widget = OWMultiViewStacking()
-        widget.insert_learner(0, classification.RandomForestLearner(n_trees, random_state=1))
-        widget.set_data(table)
-        box = widget.combiner_box
-        first, *later = (
-            timed(settled, widget, change)[1]
-            for change in (
-                widget.handleNewSignals,
-                lambda box=box: box.setCurrentIndex(1),
-                lambda box=box: box.setCurrentIndex(0),
-            )
-        )
-        row(
-            data.name,
-            n_trees,
-            f"{first:.2f} s",
-            *(f"{each:.3f} s: {first / each:.0f} times as fast" for each in later),
-        )
-        widget.onDeleteWidget()
-    application.processEvents()

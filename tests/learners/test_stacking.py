@@ -22,6 +22,7 @@ from Orange.projection import PCA
 from sklearn.linear_model import LogisticRegression
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views
+from orangecontrib.multiview.core.recipe import COMBINERS
 from orangecontrib.multiview.learners.remembered import Remembered
 
 from ..faces import IRIS_VIEWS, VIEWS, as_table
@@ -191,3 +192,27 @@ def test_columns_absent_behind_principal_components_are_named():
     np.testing.assert_allclose(model(raw, model.Probs), model(data, model.Probs), atol=1e-9)
     with pytest.raises(ValueError, match="lacks columns that the model needs: 'sepal length'"):
         model(raw.transform(Domain(raw.domain.attributes[1:])))
+
+
+def test_explanations_show_each_views_say_beside_the_stacks(iris):
+    model = MultiViewStackingLearner(KNNLearner(1))(iris)
+    held_out, anew = model.explain(), model.explain(Table("iris"))
+    np.testing.assert_array_equal(anew.get_column("Stack says"), model(iris))
+    np.testing.assert_array_equal(anew.get_column("sepal says"), model.view_models["sepal"](iris))
+    accuracy = np.mean(held_out.get_column("sepal says") == iris.Y)
+    assert accuracy < 0.8 < np.mean(anew.get_column("sepal says") == iris.Y)
+    assert model.weights_table().get_column("Held-out CA")[0] == pytest.approx(accuracy)
+    petals = iris.transform(Domain(iris.domain.attributes[2:]))
+    assert np.isnan(model.explain(petals).get_column("sepal says")).all()
+
+
+def test_comparing_combiners_fits_no_view_again(log):
+    X, y, _ = numbered_rows()
+    model = MultiViewStackingLearner(RecordingLearner(), LogisticRegressionLearner(), views=VIEWS, k=2)(
+        as_table(X, y)
+    )
+    log.clear()
+    table = model.compare_combiners()
+    assert log == []
+    assert table.get_column("Combiner").tolist() == [*COMBINERS, "logistic regression"]
+    np.testing.assert_allclose(table.get_column("LogLoss"), np.log(3), atol=0.01)

@@ -2,8 +2,10 @@
 
 import ast
 
-from AnyQt.QtCore import QPoint, Qt
+from AnyQt.QtCore import QPoint, QPointF, Qt
+from AnyQt.QtGui import QDragEnterEvent, QDropEvent
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
 from Orange.widgets.tests.base import WidgetTest
 
 
@@ -40,6 +42,20 @@ class Harness:
         view.window().show()
         cell = view.visualRect(view.model().index(row, column))
         QTest.mouseClick(view.viewport(), Qt.LeftButton, pos=QPoint(cell.left() + 10, cell.center().y()))
+
+    @staticmethod
+    def drop(source, rows, target, point, modifiers=Qt.NoModifier):
+        """Select rows with the mouse and drop them. Without a screen, Qt cannot carry a drag across."""
+        source.window().show()
+        source.clearSelection()
+        for row in rows:
+            cell = source.visualRect(source.model().index(row, 1))
+            QTest.mouseClick(source.viewport(), Qt.LeftButton, Qt.ControlModifier, cell.center())
+        assert source.dragEnabled()
+        content = source.model().mimeData(source.selectedIndexes())
+        details = source.model().supportedDragActions(), content, Qt.LeftButton, modifiers
+        for event in (QDragEnterEvent(point, *details), QDropEvent(QPointF(point), *details)):
+            QApplication.sendEvent(target.viewport(), event)
 
     @staticmethod
     def choose(combo, text):

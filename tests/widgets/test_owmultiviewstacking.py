@@ -4,6 +4,8 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QGraphicsPathItem
 from Orange.classification import KNNLearner, LogisticRegressionLearner, MajorityLearner, TreeLearner
 from Orange.data import Table
 from Orange.preprocess import Normalize
@@ -43,7 +45,7 @@ def test_data_alone_gives_every_output(canvas, widget, iris):
     np.testing.assert_array_equal(features.ids, iris.ids)
     weights = canvas.output(widget.Outputs.view_weights)
     assert weights.get_column("View").tolist() == ["sepal", "petal", "All views"]
-    assert [widget.grid.item(row, 3).text() for row in range(3)] == [f"{w:.2f}" for w in weights.X[:, 0]]
+    assert [widget.grid.item(row, 4).text() for row in range(3)] == [f"{w:.2f}" for w in weights.X[:, 0]]
 
 
 def test_without_data_it_is_a_plain_learner(canvas, iris):
@@ -106,11 +108,11 @@ def test_the_wiring_follows_a_renamed_learner(canvas, widget):
 
 
 def test_combiner_meta_learner_and_preprocessor(canvas, widget):
-    canvas.choose(widget.combiner_box, "Plain average")
-    np.testing.assert_allclose(canvas.output(widget.Outputs.view_weights).X, 1 / 3)
+    canvas.choose(widget.combining.combiner_box, "Plain average")
+    np.testing.assert_allclose(canvas.output(widget.Outputs.view_weights).X[:, 0], 1 / 3)
     canvas.send(widget.Inputs.meta_learner, TreeLearner())
-    canvas.choose(widget.meta_features_box, "Each view's label")
-    widget.pass_button.click()
+    canvas.choose(widget.combining.meta_features_box, "Each view's label")
+    widget.combining.pass_button.click()
     picker = widget.findChild(ColumnPicker)
     picker.list.setCurrentIndex(picker.list.model().index(3))
     picker.accept()
@@ -206,7 +208,7 @@ def test_groups_bring_a_note_on_test_and_score(canvas, widget):
     X, y = two_views()
     canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 9), y), group="who"))
     assert "by feature 'who'" in str(widget.Information.groups)
-    assert widget.grid.item(0, 4).text() == "leave-one-group-out"
+    assert widget.grid.item(0, 5).text() == "leave-one-group-out"
 
 
 def test_names_stay_text_in_the_report(canvas, widget, iris):
@@ -243,8 +245,10 @@ def test_only_what_changed_is_refitted_here_and_in_test_and_score(canvas, widget
 
 
 def test_every_combiner_is_offered_and_gives_weights_by_class(canvas, widget):
-    assert [widget.combiner_box.itemData(i) for i in range(widget.combiner_box.count())] == list(COMBINERS)
-    canvas.choose(widget.combiner_box, "Weights by class")
+    assert [
+        widget.combining.combiner_box.itemData(i) for i in range(widget.combining.combiner_box.count())
+    ] == list(COMBINERS)
+    canvas.choose(widget.combining.combiner_box, "Weights by class")
     table = canvas.output(widget.Outputs.member_weights)
     assert table.get_column("Weight for Iris-setosa").sum() == pytest.approx(1)
 
@@ -286,3 +290,30 @@ def test_it_says_how_many_rows_lack_a_view(canvas, widget):
     X.iloc[:7, :3] = np.nan
     canvas.send(widget.Inputs.data, assign_views(as_table(X, y)))
     assert "'a' is missing in 7 rows" in str(widget.Information.missing_views)
+
+
+def test_the_wiring_follows_a_renamed_view(canvas, widget, iris):
+    canvas.send(widget.Inputs.learners, TreeLearner(), 1)
+    canvas.tick(widget.grid_table, 0, FIRST)
+    canvas.send(widget.Inputs.data, None)
+    canvas.send(widget.Inputs.data, assign_views(iris, {"leaf": "sepal*", "petal": "petal*"}))
+    assert members(canvas, widget) == [("leaf", "Auto"), ("petal", "tree")]
+
+
+def test_the_diagrams_lines_are_as_wide_as_the_weights(canvas, widget):
+    weights = canvas.output(widget.Outputs.view_weights).get_column("Weight")
+    paths = [item for item in widget.diagram.plot.items() if isinstance(item, QGraphicsPathItem)]
+    widths = sorted(path.pen().widthF() for path in paths if path.pen().capStyle() == Qt.FlatCap)
+    np.testing.assert_allclose(widths, np.maximum(1, np.sort(weights) / weights.max() * 13))
+    assert "<img" in canvas.report(widget)
+
+
+def test_one_click_compares_the_combiners_and_leaves_the_outputs(canvas, widget):
+    model = canvas.output(widget.Outputs.model)
+    assert "petal says" in canvas.output(widget.Outputs.explanations).domain
+    widget.compare_button.click()
+    assert canvas.output(widget.Outputs.model) is model
+    assert widget.lower_tabs.currentWidget() is widget.combiners_table
+    assert widget.combiners_model.rowCount() == len(COMBINERS)
+    canvas.send(widget.Inputs.data, None)
+    assert widget.lower_tabs.count() == 1

@@ -1,11 +1,20 @@
+from operator import attrgetter
+
+import numpy as np
 import pytest
+from AnyQt.QtCore import QPoint, Qt
+from AnyQt.QtTest import QTest
 from Orange.classification import KNNLearner
 from Orange.data import Table
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
 from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
+from orangewidget.io import PngFormat, SvgFormat
 
 from orangecontrib.multiview import assign_views
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
+from orangecontrib.multiview.widgets.plots.heatmap import HeatMap
+
+from ..faces import as_table, two_views
 
 MODELS = ["sepal", "petal", "Concatenated", "Average", "Stack"]
 
@@ -61,3 +70,62 @@ def test_regression_and_odd_names_reach_the_report(canvas, widget):
     )
     report = canvas.report(widget)
     assert all(text in report for text in ("RMSE", "&lt;b&gt;x&lt;/b&gt;", "=1+1"))
+
+
+def click_cell(widget, page, row, column):
+    widget.show()
+    QTest.mouseClick(widget.tabs, Qt.LeftButton, pos=widget.tabs.tabRect(page).center())
+    (item,) = (item for item in widget.plot_view.plot.items() if isinstance(item, HeatMap))
+    point = widget.plot_view.mapFromScene(item.mapToScene(item.cell(row, column).center()))
+    QTest.mouseClick(widget.plot_view.viewport(), Qt.LeftButton, pos=point)
+
+
+def test_clicking_a_cell_sends_its_rows(canvas, widget, iris):
+    click_cell(widget, 3, 0, 2)
+    np.testing.assert_array_equal(canvas.output(widget.Outputs.selected_data).ids, iris.ids[100:])
+    assert canvas.output(widget.Outputs.annotated_data).get_column("Selected").sum() == 50
+    click_cell(widget, 4, 0, 1)
+    selected = canvas.output(widget.Outputs.selected_data)
+    assert len(selected) == round(150 * (1 - widget.evaluation.agreement.values[0, 1]))
+    assert (selected.get_column("sepal says") != selected.get_column("petal says")).all()
+    QTest.mouseClick(widget.plot_view.viewport(), Qt.LeftButton, pos=QPoint(2, 2))
+    assert canvas.output(widget.Outputs.selected_data) is None
+
+
+def test_clicking_a_subject_sends_its_rows(canvas, widget):
+    X, y = two_views()
+    canvas.send(
+        widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 20), y), group="who")
+    )
+    click_cell(widget, 5, 4, 3)
+    assert {str(row["who"]) for row in canvas.output(widget.Outputs.selected_data)} == {"3"}
+    assert canvas.report(widget).count("<img") == 6
+
+
+def test_every_way_of_testing(canvas, widget, iris):
+    canvas.send(widget.Inputs.learner, KNNLearner(1))
+    for way, method in (
+        ("Repeated cross validation", "3 folds, 3 times"),
+        ("In time order", "3 folds in time order"),
+    ):
+        canvas.choose(widget.sampling_box, way)
+        canvas.settle(widget)
+        assert widget.evaluation.method == method
+    canvas.choose(widget.sampling_box, "Test data")
+    assert canvas.output(widget.Outputs.scores) is None
+    assert widget.Warning.no_test_data.is_shown()
+    canvas.send(widget.Inputs.test_data, iris[::5])
+    assert len(canvas.output(widget.Outputs.results).actual) == 30
+
+
+@pytest.mark.parametrize("writer", [PngFormat, SvgFormat])
+def test_the_plots_save_as_images(widget, writer, tmp_path):
+    sizes = set()
+    for page in range(5):
+        widget.tabs.setCurrentIndex(page)
+        writer.write_image(
+            str(path := tmp_path / f"{page}{writer.EXTENSIONS[0]}"), attrgetter(widget.graph_name)(widget)
+        )
+        sizes.add(path.stat().st_size)
+    assert len(sizes) == 5
+    assert widget.verdict.text().startswith("In log loss, the stack")

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QLineEdit
-from Orange.data import Table
+from Orange.data import Domain, StringVariable, Table
 
 from orangecontrib.multiview import assign_views, views_of
 from orangecontrib.multiview.learners.marks import marks_of
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
 
 from ..faces import as_table, two_views
+from ..learners.test_joining import mice
 
 
 def study(**more):
@@ -122,3 +123,88 @@ def test_names_stay_text_in_the_label_and_the_report(canvas, widget):
     assert widget.editor.hint.textFormat() == Qt.PlainText
     assert "&lt;b&gt;x&lt;/b&gt;" in canvas.report(widget)
     assert "<b>x</b>" not in canvas.report(widget)
+
+
+def test_dragging_moves_adds_and_makes_views(canvas, widget):
+    editor = widget.editor
+    widget.show()
+
+    def drop(rows, view_row, *modifiers):
+        point = editor.views_table.visualRect(editor.views_model.index(0, 0)).center()
+        point += QPoint(0, view_row * editor.views_table.rowHeight(0))
+        canvas.drop(editor.columns_table, rows, editor.views_table, point, *modifiers)
+        return marks(canvas, widget).views
+
+    assert drop([1, 2], 1) == {"a": ["a_1"], "b": ["a_2", "a_3", "b_1", "b_2", "b_3"]}
+    assert drop([5], 0, Qt.ControlModifier)["a"] == ["a_1", "b_3"]
+    assert drop([3], 6)["view"] == ["b_1"]
+    assert editor.kind_box.itemText(2) == "In several views (1)"
+    editor.kind_box.setCurrentIndex(1)
+    assert editor.columns_model.listed == ["activity"]
+
+
+def test_views_are_merged(canvas, widget):
+    widget.editor.views_table.selectAll()
+    widget.editor.merge_button.click()
+    assert list(marks(canvas, widget).views) == ["a + b"]
+
+
+def test_each_source_has_its_control_and_is_saved(canvas, widget):
+    box = widget.source_box
+    canvas.choose(widget.combos["target"], "activity")
+    canvas.choose(box.source_box, "Suffix")
+    assert list(marks(canvas, widget).views) == ["1", "2", "3"]
+    canvas.choose(box.source_box, "Random subspaces")
+    box.count_box.setValue(2)
+    assert list(marks(canvas, widget).views) == ["subspace 1", "subspace 2"]
+    canvas.choose(box.source_box, "Ranges of columns")
+    for text, broken in (("x: 1-9", True), ("x: 1-2; y: 3-6", False)):
+        box.text_edit.setText(text)
+        QTest.keyClick(box.text_edit, Qt.Key_Return)
+        assert (canvas.output(widget.Outputs.data) is None) == widget.Error.failed.is_shown() == broken
+    reopened = canvas.reopen(widget)
+    canvas.send(reopened.Inputs.data, study())
+    assert marks(canvas, reopened).views["x"] == ["a_1", "a_2"]
+
+
+def test_views_come_from_an_annotation_or_a_connected_mapping(canvas, widget):
+    table = Table.from_list(
+        Domain([], metas=[StringVariable("f"), StringVariable("v")]), [["a_1", "x"], ["b_1", "y"]]
+    )
+    canvas.send(widget.Inputs.mapping, table)
+    assert marks(canvas, widget).views == {"x": ["a_1"], "y": ["b_1"]}
+    data = study()
+    data.domain["b_2"].attributes["assay"] = "rna"
+    canvas.send(widget.Inputs.data, data)
+    canvas.choose(widget.source_box.source_box, "Column annotation")
+    canvas.settle(widget)
+    canvas.choose(widget.source_box.key_box, "assay")
+    assert marks(canvas, widget).views == {"rna": ["b_2"]}
+
+
+def test_several_tables_are_joined_on_their_id(canvas, widget):
+    gene, lipid = mice(lipid_rows=slice(1, None)).values()
+    canvas.send(widget.Inputs.data, gene)
+    canvas.send(widget.Inputs.more_data, lipid, 1)
+    assert list(marks(canvas, widget).views) == ["gene", "lipid"]
+    assert "'lipid' lacks 1 ID: '0'" in str(widget.Warning.unmatched)
+    assert widget.editor.views_model.item(1, 2).text() == "1"
+    canvas.choose(widget.combos["id"], "(position)")
+    assert canvas.output(widget.Outputs.data) is None
+    assert "differ in length" in str(widget.Error.failed)
+
+
+def test_the_selected_view_and_the_summary_are_sent(canvas, widget):
+    widget.editor.views_table.selectRow(1)
+    assert [v.name for v in canvas.output(widget.Outputs.selected_view).domain.attributes] == [
+        "b_1",
+        "b_2",
+        "b_3",
+    ]
+    assert canvas.output(widget.Outputs.summary).get_column("Columns").tolist() == [3, 3]
+
+
+def test_an_ignored_subject_is_pointed_out(canvas, widget):
+    canvas.choose(widget.combos["group"], "(none)")
+    canvas.settle(widget)
+    assert "not set as the group: 'subject'" in str(widget.Warning.suspects)

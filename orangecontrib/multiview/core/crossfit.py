@@ -1,9 +1,9 @@
-"""Cross-fitting: every member's held-out predictions, and its fit on all rows."""
+"""Cross-fitting: every member's predictions for rows that it did not train on, as one pool of jobs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,119 +20,152 @@ TOO_FEW_ROWS = "not used: too few rows"
 FEWEST_ROWS_FOR_ALL_VIEWS = 10
 
 
-@dataclass(frozen=True)
-class CrossFit:
-    """What cross-fitting one member gave."""
+class Round(NamedTuple):
+    """The training of one stack. Rounds share any fit whose training rows are the same."""
+
+    train: np.ndarray
+    folds: Sequence[Fold]  # they hold out rows of `train`
+    test: np.ndarray | None = None  # rows to predict; without them, the predictors are kept
+    shortcuts: bool = True
+    refit: bool = True  # else the first fold's fit is the final one
+
+
+class CrossFit(NamedTuple):
+    """What one member gave in one round."""
 
     predictor: Predictor | None
-    held_out: np.ndarray  # NaN in the rows that lack the view, or that no fold predicted
+    predictions: np.ndarray  # held out in training rows; NaN where a row lacks the view or was not predicted
     method: str | None  # None where the member was fitted for each fold
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
+class _Fit:
+    train: np.ndarray
+    shortcut: str | None
+    predicted: np.ndarray  # sorted
+    kept: bool = False
+
+    def __call__(self, member: Member, seed: int, data: Dataset) -> tuple[Any, Any, Any]:
+        """The predictor if it is kept, the shortcut's held-out predictions, and those for `predicted`."""
+        training = data if len(self.train) == len(data) else data.take(self.train)
+        predictor, held_out = (
+            member.fit_held_out(training, seed) if self.shortcut else (member.fit(training, seed), None)
+        )
+        predictions = np.zeros((0, data.n_outputs))
+        if len(self.predicted):
+            predictions = member.predict(predictor, data.features.take(self.predicted), data.n_outputs)
+        return predictor if self.kept else None, held_out, predictions
+
+
 class _Plan:
     """One member's fits. Each gets the same seed, so it depends on neither other members nor workers."""
 
-    member: Member
-    data: Dataset  # its columns, in the rows that have them
-    has_view: np.ndarray
-    shortcut: str | None
-    folds: Sequence[Fold]  # none with a shortcut
-    refit: bool
-    seed: int
+    def __init__(self, member: Member, data: Dataset, has_view: np.ndarray, rounds: Sequence[Round]) -> None:
+        self.member, self.data, self.has_view = (
+            member,
+            data,
+            has_view,
+        )  # `data` has only the rows with the view
+        self.fits: dict[tuple[Any, ...], _Fit] = {}
+        self._numbers = np.cumsum(has_view) - 1
+        #: For each round: its final fit, and which rows it takes from which fit.
+        self.uses = [self._add_round(each) for each in rounds]
 
-    def jobs(self) -> list[Job]:
-        """The fit that is kept, then one for each fold."""
+    def _own(self, rows: np.ndarray) -> np.ndarray:
+        return self._numbers[rows[self.has_view[rows]]]
+
+    def _add_round(self, each: Round) -> tuple[_Fit | None, list[tuple[_Fit, np.ndarray]]]:
+        train = self._own(each.train)
+        if self.member.spans and len(train) < min(FEWEST_ROWS_FOR_ALL_VIEWS, len(each.train)):
+            return None, []
+        shortcut = self._shortcut(train) if each.shortcuts else None
+        folds = [] if shortcut else [Fold(*map(self._own, fold)) for fold in each.folds]
+        folds = [fold for fold in folds if len(fold.train) and len(fold.test)]
+        if not len(train) or (each.folds and not shortcut and not folds):
+            return None, []
+        test = train[:0] if each.test is None else self._own(each.test)
+        final = self._add(train if each.refit or not folds else folds[0].train, shortcut, test)
+        final.kept |= each.test is None
+        return final, [(final, test), *((self._add(rows, None, held), held) for rows, held in folds)]
+
+    def _shortcut(self, train: np.ndarray) -> str | None:
+        rows = self.data.select(()).take(train)
+        if (
+            len(rows) < 2
+            or rows.has_one_class
+            or (rows.inseparable is not None and np.ptp(rows.inseparable) == 0)
+        ):
+            return None
+        return self.member.trainer.shortcut(rows)
+
+    def _add(self, train: np.ndarray, shortcut: str | None, predicted: np.ndarray) -> _Fit:
+        fit = self.fits.setdefault((shortcut, train.tobytes()), _Fit(train, shortcut, predicted))
+        fit.predicted = np.union1d(fit.predicted, predicted)
+        return fit
+
+    def jobs(self, seed: int) -> list[Job]:
+        """A job for each fit."""
         member, trainer = self.member, self.member.trainer
-        if self.shortcut:
-            works: list[Any] = [partial(member.fit_held_out, seed=self.seed)]
-        elif not self.folds:
-            works = []
-        elif not self.refit:
-            works = [partial(_fit_fold, member, self.folds[0], self.seed)]
-        else:
-            in_folds = replace(member, trainer=trainer.confined_to(self.data))
-            works = [partial(member.fit, seed=self.seed)]
-            works += [partial(_predict_fold, in_folds, fold, self.seed) for fold in self.folds]
+        all_kept = all(fit.kept for fit in self.fits.values())
+        confined = member if all_kept else replace(member, trainer=trainer.confined_to(self.data))
         luggage = (trainer, self.data.features.take(np.arange(0))) if trainer.may_hold_gil else None
         # The kept fits go first, so that their models are mostly made here and need not travel.
         # Wide views go before narrow ones, so that no long fit is left running alone at the end.
         return [
-            Job(work, self.data, luggage, priority=(position == 0, len(member.columns)))
-            for position, work in enumerate(works)
+            Job(
+                partial(fit, member if fit.kept else confined, seed),
+                self.data,
+                luggage,
+                (fit.kept, len(member.columns)),
+            )
+            for fit in self.fits.values()
         ]
 
-    def assemble(self, results: list[Any]) -> CrossFit:
-        """Put the jobs' results together. A row that several folds predict gets their mean."""
-        held_out = np.full((len(self.has_view), self.data.n_outputs), np.nan)
-        if not results:
-            return CrossFit(None, held_out, TOO_FEW_ROWS)
-        predictor, *by_fold = results if self.refit and not self.shortcut else results[0]
-        totals, counts = np.zeros((len(self.data), self.data.n_outputs)), np.zeros((len(self.data), 1))
-        tested: list[Any] = [slice(None)] if self.shortcut else [fold.test for fold in self.folds]
-        for rows, predictions in zip(tested, by_fold, strict=True):
-            totals[rows] += predictions
-            counts[rows] += 1
-        held_out[self.has_view] = totals / np.where(counts > 0, counts, np.nan)
-        return CrossFit(predictor, held_out, self.shortcut)
+    def assemble(self, results: list[Any]) -> list[CrossFit]:
+        """A result for each round. A row that several folds predict gets their mean."""
+        result_of = dict(zip(self.fits.values(), results, strict=True))
+        rounds = []
+        for final, uses in self.uses:
+            totals, counts = np.zeros((len(self.data), self.data.n_outputs)), np.zeros((len(self.data), 1))
+            for fit, rows in uses:
+                totals[rows] += result_of[fit][2][np.searchsorted(fit.predicted, rows)]
+                counts[rows] += 1
+            if final and final.shortcut:
+                totals[final.train], counts[final.train] = result_of[final][1], 1
+            predictions = np.full((len(self.has_view), self.data.n_outputs), np.nan)
+            predictions[self.has_view] = totals / np.where(counts > 0, counts, np.nan)
+            predictor, method = (result_of[final][0], final.shortcut) if final else (None, TOO_FEW_ROWS)
+            rounds.append(CrossFit(predictor, predictions, method))
+        return rounds
 
     def content(self) -> tuple[Any, ...]:
         """All that the result depends on. The rows are copied, to be free of the other views' layout."""
-        data = self.data.take(np.arange(len(self.data)))
-        return self.member.trainer, data, self.has_view, self.shortcut, self.folds, self.refit, self.seed
-
-
-def _fit_fold(member: Member, fold: Fold, seed: int, data: Dataset) -> tuple[Predictor, np.ndarray]:
-    predictor = member.fit(data.take(fold.train), seed)
-    return predictor, member.predict(predictor, data.features.take(fold.test), data.n_outputs)
-
-
-def _predict_fold(member: Member, fold: Fold, seed: int, data: Dataset) -> np.ndarray:
-    return _fit_fold(member, fold, seed, data)[1]
-
-
-def _folds_within(folds: Sequence[Fold], has_view: np.ndarray) -> list[Fold]:
-    """The folds among the rows that have a view, renumbered; those left empty are dropped."""
-    number = np.cumsum(has_view) - 1
-    narrowed = (Fold(*(number[rows[has_view[rows]]] for rows in fold)) for fold in folds)
-    return [fold for fold in narrowed if len(fold.train) and len(fold.test)]
-
-
-def _shortcut(member: Member, view: Dataset) -> str | None:
-    units = view.inseparable
-    if len(view) < 2 or view.has_one_class or (units is not None and np.ptp(units) == 0):
-        return None
-    return member.trainer.shortcut(view)
+        return self.member.trainer, self.data.take(np.arange(len(self.data))), self.has_view, self.uses
 
 
 def cross_fit(
     members: Sequence[Member],
     data: Dataset,
-    folds: Sequence[Fold],
+    rounds: Sequence[Sequence[Round]],
     *,
-    shortcuts: bool,
-    refit: bool,
     seed: int,
     n_jobs: int | None,
-    store: Store | None,
+    memory: Any,
     progress: Progress,
-) -> list[CrossFit]:
-    """Run all the fits that are not in the store, as one pool of jobs."""
+) -> list[list[CrossFit]]:
+    """For each member, the results of its rounds. Those in `memory` are not fitted again."""
     views: dict[Any, Dataset] = {}
     plans = []
-    for member, has_view in zip(members, rows_for_members(data.features, members), strict=True):
-        if member.spans and has_view.sum() < min(FEWEST_ROWS_FOR_ALL_VIEWS, len(data)):
-            has_view = np.zeros_like(has_view)
+    for member, has_view, own in zip(members, rows_for_members(data.features, members), rounds, strict=True):
         if (key := (member.columns, member.spans)) not in views:
             view = data.select(member.columns)
             views[key] = view if has_view.all() else view.take(np.flatnonzero(has_view))
-        shortcut = _shortcut(member, views[key]) if shortcuts else None
-        own_folds = [] if shortcut else _folds_within(folds, has_view)
-        plans.append(_Plan(member, views[key], has_view, shortcut, own_folds, refit, seed))
+        plans.append(_Plan(member, views[key], has_view, own))
 
-    keys = [key_of(plan.content()) if store else None for plan in plans]
+    store = Store(memory) if memory else None
+    keys = [key_of(plan.content(), seed) if store else None for plan in plans]
     fits: list[Any] = [store and store.get(key) for key in keys]
-    jobs = {position: plan.jobs() for position, plan in enumerate(plans) if fits[position] is None}
+    jobs = {position: plan.jobs(seed) for position, plan in enumerate(plans) if fits[position] is None}
     results = iter(run_jobs([job for some in jobs.values() for job in some], n_jobs, progress))
     for position, some in jobs.items():
         fits[position] = plans[position].assemble([next(results) for _ in some])

@@ -6,12 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from .combiners.base import Combiner
-from .combiners.linear import Average
-from .combiners.pool import Pool
 from .dataset import Features
-from .gaps import rows_for_members
-from .held_out import Combinations, HeldOut
+from .gaps import check_whole_views, rows_for_members
+from .held_out import Combinations, HeldOut, lone_or_pooled
 from .members import Member, check_values
 from .messages import absent_columns
 from .trainer import Predictor
@@ -79,15 +76,10 @@ class FittedStack(Predictor):
 
     def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
         """Whole views may be absent from new data, as long as one is left. Parts of views may not."""
-        views = list(self._needed_views())
-        partial = [view for view in views if any(column not in absent for column in view)]
-        if not partial and all(
-            c in absent for i in self.combinations.usable for c in self.members[i].columns
-        ):
-            partial = views
-        lacking = [column for view in (*partial, self.pass_through) for column in view if column in absent]
-        if lacking:
-            raise absent_columns(dict.fromkeys(names[column] for column in lacking))
+        if any(column in absent for column in self.pass_through):
+            raise absent_columns(names[column] for column in self.pass_through if column in absent)
+        standing_in = [self.members[position].columns for position in self.combinations.usable]
+        check_whole_views(list(self._needed_views()), absent, names, standing_in)
 
     def _needed_views(self) -> Iterator[Sequence[int]]:
         for position in self.combinations.needed:
@@ -97,15 +89,17 @@ class FittedStack(Predictor):
             elif not member.spans:
                 yield member.columns
 
-    def only(self, positions: Sequence[int], combiner: Combiner | None = None) -> Self:
-        """Some of the members, newly combined: by default pooled, and a lone member as it is."""
-        combiner = combiner or (Pool() if len(positions) > 1 else Average())
+    def only(self, positions: Sequence[int]) -> Self:
+        """One view's members, on their own."""
+        combinations = Combinations(
+            lone_or_pooled(positions), self.held_out.only(positions), self.combinations.seed
+        )
+        predictors, methods = (
+            tuple(self.predictors[i] for i in positions),
+            tuple(self.methods[i] for i in positions),
+        )
         return replace(
-            self,
-            predictors=tuple(self.predictors[i] for i in positions),
-            combinations=Combinations(combiner, self.held_out.only(positions), self.combinations.seed),
-            pass_through=self.pass_through if combiner is self.combinations.combiner else (),
-            methods=tuple(self.methods[i] for i in positions),
+            self, predictors=predictors, combinations=combinations, pass_through=(), methods=methods
         )
 
     @property

@@ -146,9 +146,9 @@ def _mean_of_trees(forest: Any, cells: Any) -> np.ndarray | None:
 
 def summed_leaves(trees: Sequence[Any], cells: Matrix) -> np.ndarray:
     """The sum of the values of the leaves that the rows reach. `cells` are float32."""
-    total = np.zeros((cells.shape[0], trees[0].max_n_classes))
+    total = np.zeros((cells.shape[0], trees[0].value[0].size))
     for tree in trees:
-        total += tree.value[:, 0].take(tree.apply(cells), axis=0)
+        total += tree.value.reshape(tree.node_count, -1).take(tree.apply(cells), axis=0)
     return total
 
 

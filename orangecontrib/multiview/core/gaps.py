@@ -1,12 +1,13 @@
 """Which rows have which views. A row lacks a view when all of that view's cells are missing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import scipy.sparse as sp
 
 from .dataset import Features, columns_of
 from .members import Member
+from .messages import absent_columns
 
 
 def rows_having(features: Features, views: Sequence[Sequence[int]]) -> np.ndarray:
@@ -26,3 +27,17 @@ def rows_for_members(features: Features, members: Sequence[Member]) -> list[np.n
     views = list(dict.fromkeys(view for some in needs for view in some))
     having = dict(zip(views, rows_having(features, views), strict=True))
     return [np.logical_and.reduce([having[view] for view in some]) for some in needs]
+
+
+def check_whole_views(
+    views: Sequence[Sequence[int]],
+    absent: Collection[int],
+    names: Sequence[str],
+    spare: Sequence[Sequence[int]] = (),
+) -> None:
+    """Refuse new data that lacks a part of a view, or that lacks all the views and the spare ones too."""
+    partial = [view for view in views if any(column not in absent for column in view)]
+    if not partial and all(column in absent for view in spare for column in view):
+        partial = list(views)
+    if lacking := [column for view in partial for column in view if column in absent]:
+        raise absent_columns(dict.fromkeys(names[column] for column in lacking))

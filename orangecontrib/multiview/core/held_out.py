@@ -11,6 +11,8 @@ from typing import Self
 import numpy as np
 
 from .combiners.base import Combination, Combiner
+from .combiners.linear import Average
+from .combiners.pool import Pool
 from .dataset import Dataset, Features
 from .members import Member
 from .workers import single_threaded_blas
@@ -59,6 +61,11 @@ class HeldOut:
         return replace(self, data=replace(self.data, features=self.data.features.anonymous()))
 
 
+def lone_or_pooled(positions: Sequence[int]) -> Combiner:
+    """How a view's own members speak as one: a lone member as it is, and several through the pool."""
+    return Pool() if len(positions) > 1 else Average()
+
+
 def filled(predictions: np.ndarray) -> np.ndarray:
     """Absent members say what the row's other members say on average."""
     gaps = np.isnan(predictions)
@@ -76,11 +83,17 @@ class Combinations:
     held_out: HeldOut
     seed: int
     fitted: dict[tuple[int, ...], Combination] = field(default_factory=dict)
+    allowed: Sequence[int] | None = None
+
+    def among(self, positions: Sequence[int]) -> Self:
+        """As if there were no other members. The fits are shared."""
+        return replace(self, allowed=positions)
 
     @cached_property
     def usable(self) -> np.ndarray:
         """The members that predicted any row. The others' views were (nearly) empty in training."""
-        return np.flatnonzero(self.held_out.known.any(axis=1))
+        usable = np.flatnonzero(self.held_out.known.any(axis=1))
+        return usable if self.allowed is None else usable[np.isin(usable, self.allowed)]
 
     def of(self, positions: Sequence[int]) -> Combination:
         """The combination of these members."""
@@ -97,13 +110,15 @@ class Combinations:
     @cached_property
     def needed(self) -> np.ndarray:
         """The members that the full combination reads."""
-        return np.delete(self.usable, self.full.ignored)
+        return np.delete(self.usable, self.full.ignored) if len(self.usable) else self.usable
 
     def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
         """Combine each row's members. A row with none gets the prior."""
         present = ~np.isnan(predictions[:, :, 0])
         has_all = present[self.needed].all(axis=0)
-        if len(self.needed) and has_all.all():
+        if not len(self.usable):
+            return np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
+        if has_all.all():
             return self.full.predict(predictions[self.usable], passed)
 
         rows_by_set: dict[tuple[int, ...], list[np.ndarray]] = {tuple(self.usable): [np.flatnonzero(has_all)]}

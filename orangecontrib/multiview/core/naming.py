@@ -12,7 +12,7 @@ _INNER_BOUNDARIES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
 
 def propose_views(names: Sequence[str]) -> Proposal:
     """Views from shared beginnings or endings of names. Empty if the names show no views."""
-    explicit = _grouped((name.split("__")[0].strip(), name) for name in names if "__" in name.strip(" _"))
+    explicit = grouped((name.split("__")[0].strip(), name) for name in names if "__" in name.strip(" _"))
     if _convincing(explicit, names):
         return explicit
     for split in (_words, _word_parts):
@@ -20,6 +20,15 @@ def propose_views(names: Sequence[str]) -> Proposal:
         if _convincing(proposal, names):
             return proposal
     return {}
+
+
+def by_end(names: Sequence[str], end: int, separator: str | None) -> Proposal:
+    """Views from each name's first (0) or last (-1) part."""
+    parts = {name: name.split(separator) if separator else _words(name) for name in names}
+    parts = {name: some if len(some) > 1 or separator else _word_parts(name) for name, some in parts.items()}
+    return grouped(
+        (some[end].strip(), name) for name, some in parts.items() if len(some) > 1 and some[end].strip()
+    )
 
 
 def _words(name: str) -> list[str]:
@@ -47,11 +56,11 @@ def _by_words(words: dict[str, list[str]]) -> Proposal:
 
 
 def _shared(words: dict[str, list[str]], key: Callable[[list[str]], str]) -> Proposal:
-    groups = _grouped((key(parts), name) for name, parts in words.items())
+    groups = grouped((key(parts), name) for name, parts in words.items())
     return {view: names for view, names in groups.items() if len(names) > 1}
 
 
-def _grouped(keyed_names: Iterable[tuple[str, str]]) -> Proposal:
+def grouped(keyed_names: Iterable[tuple[str, str]]) -> Proposal:
     """Names by key, whatever its letter case. A view is spelled as its first column spells it."""
     spelling: dict[str, str] = {}
     groups: Proposal = {}

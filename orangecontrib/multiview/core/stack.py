@@ -8,13 +8,12 @@ import numpy as np
 
 from .combiners.base import Combiner
 from .copies import mark_copies
-from .crossfit import cross_fit
+from .crossfit import Round, cross_fit
 from .dataset import Dataset
 from .fitted import FittedStack
-from .folds import Holdout, describe_folds, make_folds
+from .folds import Fold, Holdout, describe_folds, make_folds
 from .held_out import Combinations, HeldOut
 from .members import Member, check_values
-from .store import Store
 from .trainer import Trainer
 from .workers import Progress, no_progress, part_of
 
@@ -41,21 +40,21 @@ class Stack(Trainer):
 
         # Steps 2 and 3: predict each row with learners that never saw it, and refit them on all rows.
         folds = make_folds(data, self.blending, self.k, seed)
-        fits = cross_fit(
+        rounds = [[self.round(np.arange(len(data)), folds)]] * len(self.members)
+        results = cross_fit(
             self.members,
             data,
-            folds,
-            shortcuts=self.blending == "auto",
-            refit=not isinstance(self.blending, Holdout) or self.blending.refit,
+            rounds,
             seed=seed,
             n_jobs=self.n_jobs,
-            store=Store(self.memory) if self.memory else None,
+            memory=self.memory,
             progress=part_of(progress, 0, 0.95),
         )
+        fits = [fit for (fit,) in results]
 
         # Steps 4 and 5: those predictions and the true targets are the meta-learner's training set.
         held_out = HeldOut(
-            self.members, np.stack([fit.held_out for fit in fits]), data.select(self.pass_through)
+            self.members, np.stack([fit.predictions for fit in fits]), data.select(self.pass_through)
         )
         if not len(held_out.covered):
             raise ValueError("No view has values in enough rows: its cells are missing (NaN) in nearly all.")
@@ -71,6 +70,11 @@ class Stack(Trainer):
         return FittedStack(
             tuple(fit.predictor for fit in fits), combinations, self.pass_through, methods, self.n_jobs
         )
+
+    def round(self, train: np.ndarray, folds: list[Fold], test: np.ndarray | None = None) -> Round:
+        """How this stack is trained on some rows."""
+        refit = not isinstance(self.blending, Holdout) or self.blending.refit
+        return Round(train, folds, test, shortcuts=self.blending == "auto", refit=refit)
 
     def leaves(self) -> Iterator[Trainer]:
         for member in self.members:

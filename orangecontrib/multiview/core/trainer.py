@@ -55,7 +55,10 @@ class Trainer(ABC):
         return self
 
     def shortcut(self, data: Dataset) -> str | None:
-        """The name of a way to get honest held-out predictions from a single fit, if one is valid."""
+        """The name of a way to get honest held-out predictions from a single fit, if one is valid.
+
+        `data` has the rows' targets, weights, groups and time, but no columns.
+        """
         return None
 
     def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from Orange.data import Domain, Table, Variable
 
 from ..core.gaps import rows_having
 from ..core.messages import quoted
-from .tables import TableFeatures
+from ..core.views import repeated
+from .tables import TableFeatures, labelled_table, rearranged
 
 VIEWS_KEY = "multiview"
 ROLE_KEY = "multiview_role"
@@ -36,15 +38,40 @@ def views_of(data: Table | Domain) -> dict[str, list[str]]:
     return marks_of(data.domain if isinstance(data, Table) else data).views
 
 
-def rows_lacking(data: Table) -> dict[str, int]:
-    """For each marked view, the number of rows in which all its cells are missing."""
-    views = views_of(data)
-    positions = [[data.domain.index(name) for name in names] for names in views.values()]
-    return (
-        dict(zip(views, (~rows_having(TableFeatures.of(data), positions)).sum(axis=1).tolist(), strict=True))
-        if views
-        else {}
+def rows_lacking(data: Table, views: dict[str, list[str]] | None = None) -> dict[str, int]:
+    """For each view, by default each marked one, the number of rows in which all its cells are missing."""
+    if not (views := views or views_of(data)):
+        return {}
+    place = {variable.name: position for position, variable in enumerate(data.domain.attributes)}
+    having = rows_having(
+        TableFeatures.of(data), [[place[name] for name in names] for names in views.values()]
     )
+    return dict(zip(views, (~having).sum(axis=1).tolist(), strict=True))
+
+
+def summarise_views(data: Table) -> Table:
+    """A row for each view: its width, the rows that lack it, and its columns that are in another view too."""
+    views = views_of(data)
+    lacking = rows_lacking(data, views)
+    shared = set(repeated(views.values()))
+    numbers = [[len(names), lacking[view], len(shared.intersection(names))] for view, names in views.items()]
+    columns = ["Columns", "Rows missing", "Shared columns"]
+    return labelled_table("Views", columns, np.reshape(numbers, (-1, 3)), {"View": list(views)}, decimals=0)
+
+
+def select_view(data: Table, view: str) -> Table:
+    """The data with only one view's features."""
+    views = views_of(data)
+    if view not in views:
+        raise ValueError(f"There is no view '{view}'. There are {quoted(views)}.")
+    return with_only(data, views[view])
+
+
+def with_only(data: Table, names: list[str]) -> Table:
+    """The data with only the named features."""
+    wanted, domain = set(names), data.domain
+    attributes = [variable for variable in domain.attributes if variable.name in wanted]
+    return rearranged(data, Domain(attributes, domain.class_vars, domain.metas), {})
 
 
 def marks_of(domain: Domain) -> Marks:

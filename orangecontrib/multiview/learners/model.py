@@ -8,10 +8,15 @@ from Orange.base import Model
 from Orange.data import Domain, Instance, Table
 from Orange.util import dummy_callback
 
-from ..core import summary
+from ..core import insight, summary
+from ..core.combiners.learned import MetaLearner
 from ..core.dataset import Matrix
 from ..core.fitted import FittedStack
+from ..core.messages import numbered
+from ..core.recipe import COMBINERS
 from ..core.views import NESTING
+from ..core.workers import Progress, no_progress
+from .explanation import with_opinions
 from .marks import Marks, marked
 from .matching import matched, transformed
 from .tables import TableFeatures, labelled_table
@@ -33,9 +38,12 @@ class MultiViewStackingModel(Model):
         if isinstance(data, Instance):
             return _first(self(Table.from_list(data.domain, [data]), ret))
         if isinstance(data, Table) and data.domain is not self.domain:
-            used = [self.domain.attributes[position] for position in self._used]
-            data = matched(data, used, self.domain.class_var, self.stack.check_absent)
+            data = self._matched(data)
         return super().__call__(data, ret)
+
+    def _matched(self, data: Table) -> Table:
+        used = [self.domain.attributes[position] for position in self._used]
+        return matched(data, used, self.domain.class_var, self.stack.check_absent)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = dummy_callback) -> Table:
         # Orange would skip this for an equal domain, though its categories may be in another order.
@@ -93,10 +101,8 @@ class MultiViewStackingModel(Model):
 
     def meta_features(self) -> Table:
         """The held-out predictions that trained the meta-learner, in the order of the training rows."""
-        if getattr(self, "original_data", None) is None:
-            raise ValueError("A saved model keeps no training table, so it has no meta-features.")
-        rows, names, values = summary.meta_features(self.stack)
-        training = self.original_data[self._training_rows[rows]]
+        _, names, values = summary.meta_features(self.stack)
+        training = self._covered_rows()
         passed = [self._used[position] for position in self.stack.pass_through]
         features = TableFeatures.of(training).select(passed).after(names, values)
         unmarked = [marked(variable, [], None) for variable in features.attributes]
@@ -104,6 +110,38 @@ class MultiViewStackingModel(Model):
         table = features.table(domain, training.Y, training.W)
         table.name = "Meta-features"
         return table
+
+    def _covered_rows(self) -> Table:
+        if getattr(self, "original_data", None) is None:
+            raise ValueError("A saved model keeps no training table.")
+        return self.original_data[self._training_rows[self.stack.held_out.covered]]
+
+    def explain(self, data: Table | None = None) -> Table:
+        """The data, with what each view said beside what the stack said.
+
+        By default it is the training rows, and the views' predictions are the held-out ones.
+        """
+        held_out = self.stack.held_out
+        if data is None:
+            data, predictions = self._covered_rows(), held_out.predictions[:, held_out.covered]
+            passed = held_out.data.features.take(held_out.covered)
+        else:
+            features = TableFeatures.of(self.data_to_model_domain(self._matched(data))).select(self._used)
+            predictions, passed = (
+                self.stack.predict_members(features),
+                features.select(self.stack.pass_through),
+            )
+        said = insight.what_views_say(self.stack, predictions, passed)
+        said[numbered([*said, "Stack"])[-1]] = self.stack.combinations.predict(predictions, passed)
+        return with_opinions(data, self.domain.class_var, said)
+
+    def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
+        """Each built-in combiner and any meta-learner, cross-validated on the held-out predictions."""
+        own = self.stack.combinations.combiner
+        combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
+        numbers = insight.compare_combiners(self.stack, combiners, progress_callback)
+        columns = ["LogLoss", "CA"] if self.domain.has_discrete_class else ["MSE", "R2"]
+        return labelled_table("Combiners", columns, numbers, {"Combiner": [each.name for each in combiners]})
 
     def member_weights_table(self) -> Table:
         """A row for each learner on each view: its weight, and its weight for each class."""
@@ -116,7 +154,7 @@ class MultiViewStackingModel(Model):
         )
 
     def weights_table(self) -> Table:
-        """A row for each view: its weight, its learners, and how their rows were held out."""
+        """A row for each view: its weight, its score alone, its learners, and how rows were held out."""
         members, by_view = self.members, self.stack.members_by_view
         details = {
             title: [
@@ -125,8 +163,9 @@ class MultiViewStackingModel(Model):
             ]
             for title, key in (("Learners", "learner"), ("Held out by", "held_out_by"))
         }
-        weights = np.array([*self.view_weights.values()])[:, None]
-        return labelled_table("View weights", ["Weight"], weights, {"View": list(by_view), **details})
+        numbers = np.array([[*self.view_weights.values()], [*insight.view_scores(self.stack).values()]]).T
+        columns = ["Weight", "Held-out CA" if self.domain.has_discrete_class else "Held-out R2"]
+        return labelled_table("View weights", columns, numbers, {"View": list(by_view), **details})
 
 
 def _first(predictions: Any) -> Any:

@@ -19,11 +19,12 @@ class Remembered:
     target: str | None
 
     @classmethod
-    def of(cls, domain: Domain) -> Self:
-        """Remember a marked domain."""
-        marks = marks_of(domain)
+    def of(cls, domain: Domain, marks: Marks | None = None) -> Self:
+        """Remember a marked domain, whose `marks` may have been read already."""
+        marks = marks or marks_of(domain)
+        roots = {v.name: [*lineage(v)][-1].name for v in domain.attributes if v.compute_value is not None}
         views = {
-            view: list(dict.fromkeys([*lineage(domain[name])][-1].name for name in names))
+            view: list(dict.fromkeys(roots.get(name, name) for name in names))
             for view, names in marks.views.items()
         }
         return cls(replace(marks, views=views), domain.class_var and domain.class_var.name)

@@ -117,15 +117,21 @@ def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray
 
 
 def labelled_table(
-    name: str, columns: Sequence[str], numbers: np.ndarray, texts: Mapping[str, Sequence[str]]
+    name: str,
+    columns: Sequence[str],
+    numbers: np.ndarray,
+    texts: Mapping[str, Sequence[str]],
+    decimals: int = 3,
 ) -> Table:
     """A table of results: numeric columns, and metas of text that say what each row is."""
     domain = Domain(
-        [ContinuousVariable(column, number_of_decimals=3) for column in columns],
+        [ContinuousVariable(column, number_of_decimals=decimals) for column in columns],
         metas=[*map(StringVariable, texts)],
     )
     table = Table.from_numpy(
-        domain, np.array(numbers, dtype=float), metas=np.array([*texts.values()], dtype=object).T.copy()
+        domain,
+        np.array(numbers, dtype=float, order="C"),
+        metas=np.array([*texts.values()], dtype=object).T.copy(),
     )
     table.name = name
     return table

@@ -1,15 +1,21 @@
 """What our widgets share: work off the GUI thread, and reports in which users' text stays text."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
 
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtWidgets import QGraphicsScene
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 
 from ..core.messages import counted
 from ..core.workers import Progress
+from .plots.view import Drawing, drawn
+
+REPORT_WIDTH = 700
 
 
 class _Cancelled(BaseException):
@@ -22,7 +28,12 @@ def _run(work: Callable[[Progress], Any], state: TaskState) -> Any:
             raise _Cancelled
         state.set_progress_value(100 * share)
 
-    return work(progress)
+    outcome = work(progress)
+    if not isinstance(outcome, Generator):
+        return outcome
+    for result in outcome:  # each is shown as it comes, and the last is the final one
+        state.set_partial_result(result)
+    return result
 
 
 class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
@@ -48,7 +59,7 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
             self.start(partial(_run, work))
 
     def on_partial_result(self, result: Any) -> None:
-        """Our work has no partial results."""
+        """Show what work that is a generator has so far."""
 
     def on_exception(self, ex: Exception) -> None:
         if isinstance(ex, ValueError):
@@ -72,6 +83,12 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
     def report_text_items(self, title: str, items: Iterable[tuple[str, Any]]) -> None:
         """Report named values; those that are None or empty are left out."""
         self.report_items(title, [(escape(name), escape(str(value))) for name, value in items if value])
+
+    def report_drawing(self, title: str, drawing: Drawing, caption: str = "") -> None:
+        """Report a plot, dark on white like the rest of the report."""
+        scene = drawn(drawing, QPalette(QColor(Qt.white)), self.font(), REPORT_WIDTH, QGraphicsScene())
+        self.report_plot(escape(title), scene)
+        self.report_caption(escape(caption))
 
     def report_text_table(self, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         """Report a table of texts."""

@@ -1,11 +1,13 @@
 """Multi-View Stacking: builds the learner, and fits it if there is data."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QAbstractItemView, QLabel
+from AnyQt.QtGui import QStandardItemModel
+from AnyQt.QtWidgets import QAbstractItemView, QLabel, QSplitter, QTabWidget
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
@@ -13,7 +15,6 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
-from ..core.messages import counted
 from ..core.views import coverage_notes
 from ..core.workers import Progress
 from ..learners.marks import Marks, marks_of, rows_lacking
@@ -22,48 +23,36 @@ from ..learners.remembered import Remembered
 from ..learners.stacking import MultiViewStackingLearner
 from .base import ComputingWidget
 from .blending_box import BlendingBox
-from .choices import ChoiceBox
-from .column_picker import ColumnPicker
+from .colours import view_colours
+from .combiner_box import COMBINERS, CombinerBox
 from .learner_grid import LearnerGrid
-from .tables import table_view, texts_of
+from .plots.diagram import draw_stack
+from .plots.view import PlotView
+from .tables import show_scores, table_view, texts_of
 from .wiring import Wiring
-
-COMBINERS = {
-    "pool": "Pool (recommended)",
-    "average": "Plain average",
-    "weights": "Weights",
-    "class-weights": "Weights by class",
-    "calibrated-weights": "Calibrated weights",
-    "calibrated-class-weights": "Calibrated weights by class",
-    "layered": "Layered (mix of the four)",
-    "sparse": "Sparse (drops useless views)",
-}
-META_FEATURES = {
-    "probabilities": "Each view's probabilities",
-    "labels": "Each view's label",
-    "paper": "Mean probabilities and labels",
-}
 
 
 class Fit(NamedTuple):
-    """The outputs that need data."""
+    """What needs data. The tables are outputs of the same names."""
 
     model: MultiViewStackingModel | None = None
     meta_features: Table | None = None
-    weights: Table | None = None
+    view_weights: Table | None = None
     member_weights: Table | None = None
+    explanations: Table | None = None
     lacking: Mapping[str, int] = {}
+    combiners: Table | None = None
 
 
 def _fit(learner: MultiViewStackingLearner, data: Table, progress: Progress) -> Fit:
     model = learner(data, progress)
-    return Fit(
-        model,
-        model.meta_features(),
-        model.weights_table(),
-        model.member_weights_table(),
-        rows_lacking(model.original_data),
-    )
+    tables = model.meta_features(), model.weights_table(), model.member_weights_table(), model.explain()
+    return Fit(model, *tables, rows_lacking(model.original_data))
+
+
+def _compare(fit: Fit, progress: Progress) -> Fit:
+    assert fit.model is not None
+    return fit._replace(combiners=fit.model.compare_combiners(progress))
 
 
 class OWMultiViewStacking(ComputingWidget):
@@ -72,6 +61,7 @@ class OWMultiViewStacking(ComputingWidget):
     icon = "icons/MultiViewStacking.svg"
     priority = 20
     keywords = "multi-view stacking, ensemble, late fusion, blending, meta-learner"
+    graph_name = "diagram.plot"
 
     class Inputs:
         data = Input("Data", Table)
@@ -85,6 +75,7 @@ class OWMultiViewStacking(ComputingWidget):
         meta_features = Output("Meta-features", Table, default=True, dynamic=False)
         view_weights = Output("View Weights", Table, dynamic=False)
         member_weights = Output("Member Weights", Table, dynamic=False)
+        explanations = Output("Explanations", Table, dynamic=False)
 
     class Warning(OWWidget.Warning):
         coverage = Msg("{}")
@@ -116,20 +107,16 @@ class OWMultiViewStacking(ComputingWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(880, 400)
+        self.resize(980, 560)
         self.data: Table | None = None
         self.marks = Marks()
-        self.meta_learner: Learner | None = None
+        self.remembered: Remembered | None = None
+        self._last_views: dict[str, list[str]] = {}
         self.preprocessor: Preprocess | None = None
+        self.fit = Fit()
         self.wiring = Wiring(self.learner_records, self.auto_on_views)
-        self.grid = LearnerGrid(self.wiring)
-        self.grid.edited.connect(self._on_changed)
         self._add_controls()
-        self.grid_table = table_view(self.grid)
-        self.grid_table.setSelectionMode(QAbstractItemView.NoSelection)
-        self.mainArea.layout().addWidget(self.grid_table)
-        self.hint = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-        self.mainArea.layout().addWidget(self.hint)
+        self._add_results()
         self.handleNewSignals()
 
     def _add_controls(self) -> None:
@@ -137,16 +124,31 @@ class OWMultiViewStacking(ComputingWidget):
         self.name_edit = gui.lineEdit(
             self.controlArea, self, "learner_name", box="Name", placeholderText=self.name, callback=changed
         )
-        box = gui.vBox(self.controlArea, "Combine the views by")
-        self.combiner_box = ChoiceBox(box, self, "combiner", COMBINERS, changed)
-        self.meta_label = QLabel(textFormat=Qt.PlainText)
-        box.layout().addWidget(self.meta_label)
-        self.meta_features_box = ChoiceBox(box, self, "meta_features", META_FEATURES, changed)
-        self.pass_button = gui.button(box, self, "", callback=self._pick_pass_through, autoDefault=False)
-        gui.checkBox(box, self, "all_views", "Also run Auto on all views together", callback=changed)
+        self.combining = CombinerBox(self, changed)
         self.blending_box = BlendingBox(self, changed)
+        self.compare_button = gui.button(
+            self.controlArea, self, "Compare Combiners", callback=self._compare, autoDefault=False
+        )
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
+
+    def _add_results(self) -> None:
+        self.grid = LearnerGrid(self.wiring)
+        self.grid.edited.connect(self._on_changed)
+        self.combiners_model = QStandardItemModel()
+        self.grid_table, self.combiners_table = table_view(self.grid), table_view(self.combiners_model)
+        self.diagram = PlotView()
+        self.lower_tabs = QTabWidget(tabBarAutoHide=True, documentMode=True)
+        self.lower_tabs.addTab(self.diagram, "Diagram")
+        halves = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.grid_table)
+        halves.addWidget(self.lower_tabs)
+        halves.setSizes([1000, 1200])
+        self.hint = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+        self.mainArea.layout().addWidget(self.hint)
+        self.mainArea.layout().addWidget(halves, stretch=1)
+        for table in (self.grid_table, self.combiners_table):
+            table.setSelectionMode(QAbstractItemView.NoSelection)
 
     def setCaption(self, caption: str) -> None:
         super().setCaption(caption)
@@ -157,7 +159,16 @@ class OWMultiViewStacking(ComputingWidget):
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
-        self.data = data
+        self.data, self.marks, self.remembered = data, Marks(), None
+        if data is not None:
+            with suppress(ValueError):  # the fit meets the same fault, and shows it
+                self.marks = marks_of(data.domain)
+        if data is not None and self.marks.views:
+            self.remembered = Remembered.of(data.domain, self.marks)
+            self.wiring.follow(self._last_views, self.marks.views)
+            self._last_views = self.marks.views
+        attributes, roles = () if data is None else data.domain.attributes, self.marks.roles
+        self.combining.features = [variable.name for variable in attributes if variable.name not in roles]
 
     @Inputs.learners
     def set_learner(self, index: int, learner: Learner) -> None:
@@ -173,17 +184,13 @@ class OWMultiViewStacking(ComputingWidget):
 
     @Inputs.meta_learner
     def set_meta_learner(self, learner: Learner | None) -> None:
-        self.meta_learner = learner
+        self.combining.meta_learner = learner
 
     @Inputs.preprocessor
     def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
         self.preprocessor = preprocessor
 
     def handleNewSignals(self) -> None:
-        try:
-            self.marks = Marks() if self.data is None else marks_of(self.data.domain)
-        except ValueError:  # the fit meets the same fault, and shows it
-            self.marks = Marks()
         self.grid.show_views(self.marks.views)
         self.hint.setText(
             "Tick what runs on each view. A view with no tick is left out."
@@ -196,87 +203,78 @@ class OWMultiViewStacking(ComputingWidget):
         self.commit.now()
 
     def _show_settings(self) -> None:
-        connected = self.meta_learner is not None
-        self.combiner_box.setVisible(not connected)
-        self.meta_label.setText(f"{self.meta_learner}, which is given")
-        self.pass_button.setText(f"and {counted(len(self._passed), 'original column')}...")
-        self.pass_button.setEnabled(self.data is not None)
-        for control in (self.meta_label, self.meta_features_box, self.pass_button):
-            control.setVisible(connected)
+        self.combining.show()
         self.Information.both(shown=len(self.marks.roles) == 2 and self.blending != "time")
-        used = {*self._passed, *self.marks.roles}
-        notes = coverage_notes(self.marks.views, [name for name in self._features if name not in used])
+        passed = set(self.combining.passed)
+        notes = coverage_notes(
+            self.marks.views, [name for name in self.combining.features if name not in passed]
+        )
         self.Warning.coverage(" ".join(notes), shown=bool(notes and self.marks.views))
-
-    @property
-    def _features(self) -> list[str]:
-        attributes = () if self.data is None else self.data.domain.attributes
-        return [variable.name for variable in attributes if variable.name not in self.marks.roles]
-
-    @property
-    def _passed(self) -> list[str]:
-        """The chosen pass-through columns that this data has. Only a connected meta-learner takes any."""
-        chosen = set(self.pass_through if self.meta_learner is not None else ())
-        return [name for name in self._features if name in chosen]
-
-    def _pick_pass_through(self) -> None:
-        picker = ColumnPicker(self, "Columns for the meta-learner", self._features, self._passed)
-
-        def accept() -> None:
-            self.pass_through = picker.picked
-            self._on_changed()
-
-        picker.accepted.connect(accept)
-        picker.finished.connect(picker.deleteLater)
-        picker.open()
 
     def _on_changed(self) -> None:
         self._show_settings()
         self.commit.deferred()
 
+    @property
+    def _title(self) -> str:
+        return self.learner_name or self.name_edit.placeholderText()
+
     def create_learner(self) -> MultiViewStackingLearner:
         """The learner that the controls describe."""
-        connected = self.meta_learner is not None
         learner = MultiViewStackingLearner(
             self.wiring.learners(list(self.marks.views)),
-            self.meta_learner if connected else self.combiner,
+            **self.combining.parameters,
             blending=self.blending_box.blending,
             k=self.k,
-            meta_features=self.meta_features if connected else "probabilities",
-            pass_through=self._passed or None,
             all_views=self.all_views,
             memory=True,
             preprocessors=self.preprocessor,
-            remembered=Remembered.of(self.data.domain)
-            if self.data is not None and self.marks.views
-            else None,
+            remembered=self.remembered,
         )
-        learner.name = self.learner_name or self.name_edit.placeholderText()
+        learner.name = self._title
         return learner
 
     @gui.deferred
     def commit(self) -> None:
         learner = self.create_learner()
         self.Outputs.learner.send(learner)
-        self.on_done(Fit())
+        self._combiner_title = self.combining.title
+        self._show(Fit())
+        self._send()
         self.compute(None if self.data is None else partial(_fit, learner, self.data))
 
+    def _compare(self) -> None:
+        self.compute(partial(_compare, self.fit))
+
     def on_done(self, result: Fit) -> None:
-        self.grid.show_weights(result.weights)
-        self.Outputs.model.send(result.model)
-        self.Outputs.meta_features.send(result.meta_features)
-        self.Outputs.view_weights.send(result.weights)
-        self.Outputs.member_weights.send(result.member_weights)
-        self.show_missing_views(result.lacking)
+        self._show(result)
+        if result.combiners is None:
+            self._send()
+
+    def _show(self, fit: Fit) -> None:
+        self.fit = fit
+        self.grid.show_weights(fit.view_weights)
+        self.show_missing_views(fit.lacking)
+        self.compare_button.setEnabled(fit.model is not None)
+        colours = view_colours(self.marks.views)
+        self.diagram.show_drawing(
+            fit.model and partial(draw_stack, fit.model.members, self._combiner_title, colours)
+        )
+        self.combiners_model.clear()
+        self.lower_tabs.removeTab(1)
+        if fit.combiners is not None:
+            show_scores(self.combiners_model, fit.combiners, None, COMBINERS)
+            self.lower_tabs.setCurrentIndex(self.lower_tabs.addTab(self.combiners_table, "Combiners"))
+
+    def _send(self) -> None:
+        for name in ("model", "meta_features", "view_weights", "member_weights", "explanations"):
+            getattr(self.Outputs, name).send(getattr(self.fit, name))
 
     def send_report(self) -> None:
-        connected = self.meta_learner is not None
         settings = [
-            ("Name", self.learner_name or self.name_edit.placeholderText()),
+            ("Name", self._title),
             ("Learners", ", ".join(self.wiring.names[1:]) or "Auto"),
-            ("Combined by", self.meta_learner if connected else COMBINERS[self.combiner]),
-            ("Meta-features", connected and META_FEATURES[self.meta_features]),
-            ("Passed through", ", ".join(self._passed)),
+            *self.combining.report_items(),
             *self.blending_box.report_items(),
             ("Group", self.marks.group),
             ("Time", self.marks.time),
@@ -284,3 +282,7 @@ class OWMultiViewStacking(ComputingWidget):
         self.report_text_items("Settings", settings)
         if self.marks.views:
             self.report_text_table("Views", *texts_of(self.grid))
+        if self.fit.model is not None:
+            self.report_drawing("The stack", self.diagram.drawing, "The lines' widths are the weights.")
+        if self.fit.combiners is not None:
+            self.report_text_table("Combiners", *texts_of(self.combiners_model))

@@ -1,108 +1,222 @@
-"""Per-View Evaluation: each view alone, against ways of combining them."""
+"""Per-View Evaluation: which views matter, and is stacking worth it?"""
 
 from functools import partial
+from typing import Any
 
-import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QStandardItemModel
-from AnyQt.QtWidgets import QAbstractItemView, QLabel
+from AnyQt.QtWidgets import QAbstractItemView, QComboBox, QLabel, QSplitter, QTabBar
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Output
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..core.workers import Progress
-from ..learners.evaluation import LOWER_IS_BETTER, ViewEvaluation, evaluate_views
+from ..learners.evaluation import ViewEvaluation, evaluate_views
 from .base import ComputingWidget
-from .tables import cell, table_view, texts_of
+from .choices import ChoiceBox
+from .colours import view_colours
+from .evaluation_pages import TITLES, Page, page_of
+from .plots.view import PlotView
+from .tables import show_scores, table_view, texts_of
+
+SAMPLINGS = {
+    "kfold": "Cross validation",
+    "repeated": "Repeated cross validation",
+    "time": "In time order",
+    "test": "Test data",
+}
 
 
-def _evaluate(data: Table, learner: Learner | None, k: int, progress: Progress) -> ViewEvaluation:
-    return evaluate_views(data, learner, k=k, progress_callback=progress)
+def _evaluate(data: Table, learner: Learner | None, options: dict[str, Any], progress: Progress) -> Any:
+    evaluation = evaluate_views(data, learner, **options, progress_callback=progress)
+    return evaluation, evaluation.predictions()
 
 
 class OWPerViewEvaluation(ComputingWidget):
     name = "Per-View Evaluation"
-    description = (
-        "Compare each view alone, all columns together, the average and the stack, on the same folds."
-    )
+    description = "See which views matter, and whether stacking them is worth it."
     icon = "icons/PerViewEvaluation.svg"
     priority = 30
-    keywords = "per-view evaluation, multi-view, nested cross validation, compare"
+    keywords = "per-view evaluation, multi-view, nested cross validation, compare, shapley"
+    graph_name = "plot_view.plot"
 
     class Inputs:
-        data = Input("Data", Table)
+        data = Input("Data", Table, default=True)
+        test_data = Input("Test Data", Table)
         learner = Input("Learner", Learner)
 
     class Outputs:
         scores = Output("Scores", Table, dynamic=False)
         results = Output("Evaluation Results", Results)
+        contributions = Output("Contributions", Table, dynamic=False)
+        selected_data = Output("Selected Data", Table, default=True)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
 
+    class Warning(OWWidget.Warning):
+        no_test_data = Msg("Connect Test Data, or choose another way of testing.")
+        test_data_unused = Msg("Test Data is connected but not used. Choose Test data to use it.")
+
+    sampling = Setting("kfold", schema_only=True)
     k = Setting(10)
+    repeats = Setting(3)
+    score = Setting("CA")
+    page_title = Setting(TITLES[0], schema_only=True)
     auto_apply = Setting(True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(680, 340)
+        self.resize(980, 580)
         self.data: Table | None = None
+        self.test_data: Table | None = None
         self.learner: Learner | None = None
         self.evaluation: ViewEvaluation | None = None
+        self.predictions: Table | None = None
+        self.chosen: tuple[int, int] | None = None
+        self._add_controls()
+        self._add_pages()
+        self._show_controls()
 
-        box = gui.vBox(self.controlArea, "Cross validation")
-        gui.spin(box, self, "k", 2, 100, label="Folds:", callback=self._on_changed, alignment=Qt.AlignRight)
+    def _add_controls(self) -> None:
+        changed, box = self._on_changed, gui.vBox(self.controlArea, "Test by")
+        self.sampling_box = ChoiceBox(box, self, "sampling", SAMPLINGS, changed)
+        gui.spin(box, self, "k", 2, 100, label="Folds:", callback=changed, alignment=Qt.AlignRight)
+        gui.spin(box, self, "repeats", 2, 100, label="Repeats:", callback=changed, alignment=Qt.AlignRight)
+        self.score_box = QComboBox()
+        self.score_box.activated.connect(self._on_score)
+        gui.vBox(self.controlArea, "Score to plot").layout().addWidget(self.score_box)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
+    def _add_pages(self) -> None:
+        self.verdict = QLabel(
+            textFormat=Qt.PlainText, wordWrap=True, styleSheet="font-weight: bold; padding: 4px"
+        )
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        for title in TITLES:
+            self.tabs.addTab(title)
+        self.tabs.setCurrentIndex(TITLES.index(self.page_title))
+        self.tabs.currentChanged.connect(self._on_page)
         self.scores_model = QStandardItemModel()
         self.scores_table = table_view(self.scores_model)
         self.scores_table.setSelectionMode(QAbstractItemView.NoSelection)
+        self.plot_view = PlotView()
+        self.plot_view.clicked.connect(self._choose)
+        halves = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.scores_table)
+        halves.addWidget(self.plot_view)
+        halves.setSizes([1000, 1200])
         self.caption = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-        self.mainArea.layout().addWidget(self.scores_table)
-        self.mainArea.layout().addWidget(self.caption)
+        for part in (self.verdict, self.tabs, halves, self.caption):
+            self.mainArea.layout().addWidget(part, stretch=part is halves)
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
         self.data = data
+
+    @Inputs.test_data
+    def set_test_data(self, data: Table | None) -> None:
+        self.test_data = data
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
         self.learner = learner
 
     def handleNewSignals(self) -> None:
+        self._show_controls()
         self.commit.now()
 
     def _on_changed(self) -> None:
+        self._show_controls()
         self.commit.deferred()
+
+    def _show_controls(self) -> None:
+        on_test_data = self.sampling == "test"
+        self.controls.k.box.setVisible(not on_test_data)
+        self.controls.repeats.box.setVisible(self.sampling == "repeated")
+        self.Warning.no_test_data(shown=on_test_data and self.test_data is None)
+        self.Warning.test_data_unused(shown=not on_test_data and self.test_data is not None)
 
     @gui.deferred
     def commit(self) -> None:
-        self.on_done(None)
-        self.compute(None if self.data is None else partial(_evaluate, self.data, self.learner, self.k))
+        self.on_done((None, None))
+        options = {
+            "k": self.k,
+            "repeats": self.repeats if self.sampling == "repeated" else 1,
+            "by_time": self.sampling == "time",
+            "test_data": self.test_data if self.sampling == "test" else None,
+        }
+        ready = self.data is not None and not self.Warning.no_test_data.is_shown()
+        self.compute(partial(_evaluate, self.data, self.learner, options) if ready else None)
 
-    def on_done(self, result: ViewEvaluation | None) -> None:
-        self.evaluation = result
+    def on_done(self, result: tuple[ViewEvaluation | None, Table | None]) -> None:
+        self.evaluation, self.predictions = evaluation, _ = result
+        self.verdict.setText(evaluation.verdict if evaluation else "")
+        self.show_missing_views(evaluation.lacking if evaluation else {})
         self.scores_model.clear()
-        self.caption.clear()
-        self.show_missing_views(result.lacking if result else {})
-        if result is not None:
-            self._show_scores(result.scores)
-            self.caption.setText(f"{result.method}, the same for every model. The best scores are bold.")
-        self.Outputs.scores.send(result and result.scores)
-        self.Outputs.results.send(result and result.results)
+        self.score_box.clear()
+        if evaluation is not None:
+            show_scores(self.scores_model, evaluation.scores, view_colours(evaluation.views))
+            self.score_box.addItems([variable.name for variable in evaluation.scores.domain.attributes])
+            self.score_box.setCurrentText(self.score)
+        self.Outputs.scores.send(evaluation and evaluation.scores)
+        self.Outputs.results.send(evaluation and evaluation.results)
+        self.Outputs.contributions.send(evaluation and evaluation.contributions)
+        self.chosen = None
+        self._show_page()
+        self._send_rows()
 
-    def _show_scores(self, scores: Table) -> None:
-        names = [variable.name for variable in scores.domain.attributes]
-        shown = scores.X.round(3)
-        best = np.where([name in LOWER_IS_BETTER for name in names], shown.min(axis=0), shown.max(axis=0))
-        self.scores_model.setHorizontalHeaderLabels(["Model", *names])
-        for model, row in zip(scores.metas[:, 0], shown, strict=True):
-            cells = [cell(f"{score:.3f}", bold=score == top) for score, top in zip(row, best, strict=True)]
-            self.scores_model.appendRow([cell(model), *cells])
+    def _page(self, title: str) -> Page:
+        if self.evaluation is None:
+            return Page("")
+        return page_of(
+            self.evaluation,
+            title,
+            self.score_box.currentText(),
+            self.chosen if title == self.page_title else None,
+        )
+
+    def _show_page(self) -> None:
+        page = self._page(self.page_title)
+        self.scores_table.setVisible(self.page_title == TITLES[0])
+        self.score_box.setEnabled(self.page_title == TITLES[0])
+        self.caption.setText(page.caption)
+        self.plot_view.show_drawing(page.drawing)
+
+    def _on_score(self) -> None:
+        self.score = self.score_box.currentText()
+        self._show_page()
+
+    def _on_page(self, index: int) -> None:
+        self._choose(None)
+        self.page_title = TITLES[index]
+        self._show_page()
+
+    def _choose(self, cell: tuple[int, int] | None) -> None:
+        if cell != self.chosen:
+            self.chosen = cell
+            self._show_page()
+            self._send_rows()
+
+    def _send_rows(self) -> None:
+        breakdown, table = self._page(self.page_title).breakdown, self.predictions
+        rows: Any = breakdown.rows(*self.chosen) if breakdown and self.chosen else []
+        self.Outputs.selected_data.send(table[rows] if table is not None and len(rows) else None)
+        self.Outputs.annotated_data.send(create_annotated_table(table, rows))
 
     def send_report(self) -> None:
-        if self.evaluation is not None:
-            settings = [("Learner", self.learner or "Auto"), ("Sampling", self.evaluation.method)]
-            self.report_text_items("Settings", settings)
-            self.report_text_table("Scores", *texts_of(self.scores_model))
+        if self.evaluation is None:
+            return
+        settings = [
+            ("Learner", self.learner or "Auto"),
+            ("Sampling", self.evaluation.method),
+            ("Verdict", self.evaluation.verdict),
+        ]
+        self.report_text_items("Settings", settings)
+        self.report_text_table("Scores", *texts_of(self.scores_model))
+        for title in TITLES:
+            if (page := self._page(title)).drawing is not None:
+                self.report_drawing(title, page.drawing, page.caption.partition(" Click")[0])

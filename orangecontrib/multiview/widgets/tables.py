@@ -1,28 +1,35 @@
 """The look that our tables share."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from AnyQt.QtCore import QModelIndex, Qt
+import numpy as np
+from AnyQt.QtCore import QModelIndex, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from AnyQt.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QTableView
+from Orange.data import Table
 
-#: A cell with a number from 0 to 1 in this role gets a bar under its text.
+from ..learners.evaluation.scores import LOWER_IS_BETTER
+from .colours import NEUTRAL
+
+#: A cell with a number from 0 to 1 and a colour in this role gets a bar under its text.
 BAR_ROLE = Qt.UserRole + 1
-BAR_COLOUR = QColor(70, 190, 250)
 
 
 class _BarDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: QModelIndex) -> None:
         super().paint(painter, option, index)
-        if share := index.data(BAR_ROLE):
+        if bar := index.data(BAR_ROLE):
+            share, colour = bar
             cell = option.rect.adjusted(4, 0, -4, 0)
-            painter.fillRect(cell.left(), cell.bottom() - 3, round(cell.width() * share), 3, BAR_COLOUR)
+            painter.fillRect(cell.left(), cell.bottom() - 3, round(cell.width() * share), 3, colour)
 
 
 def table_view(model: Any) -> QTableView:
     """A plain table with a row per item."""
     view = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
     view.setModel(model)
+    view.setIconSize(QSize(10, 10))
     view.setItemDelegate(_BarDelegate(view))
     view.setSelectionBehavior(QAbstractItemView.SelectRows)
     view.verticalHeader().hide()
@@ -37,16 +44,41 @@ def table_view(model: Any) -> QTableView:
     return view
 
 
-def cell(text: str = "", *, bar: float | None = None, bold: bool = False) -> QStandardItem:
+def cell(
+    text: str = "",
+    *,
+    bar: tuple[float, QColor] | None = None,
+    colour: QColor | None = None,
+    bold: bool = False,
+) -> QStandardItem:
     """A cell that cannot be edited."""
     item = QStandardItem(text)
     item.setEditable(False)
     item.setData(bar, BAR_ROLE)
+    item.setData(colour, Qt.DecorationRole)
     if bold:
         font = item.font()
         font.setBold(True)
         item.setFont(font)
     return item
+
+
+def show_scores(
+    model: QStandardItemModel,
+    scores: Table,
+    colours: Mapping[str, QColor] | None,
+    titles: Mapping[str, str] | None = None,
+) -> None:
+    """Fill a model from a table of scores, with the best of each column in bold."""
+    names = [variable.name for variable in scores.domain.attributes]
+    shown = scores.X.round(3)
+    best = np.where([name in LOWER_IS_BETTER for name in names], shown.min(axis=0), shown.max(axis=0))
+    model.setHorizontalHeaderLabels([scores.domain.metas[0].name, *names])
+    for name, row in zip(scores.metas[:, 0], shown, strict=True):
+        label = cell((titles or {}).get(name, name), colour=colours and colours.get(name, NEUTRAL))
+        model.appendRow(
+            [label, *(cell(f"{score:.3f}", bold=score == top) for score, top in zip(row, best, strict=True))]
+        )
 
 
 def texts_of(model: QStandardItemModel) -> tuple[list[str], list[list[str]]]:

@@ -55,6 +55,19 @@ class Wiring:
         """Disconnect a learner."""
         del self.links[index]
 
+    def follow(self, old: dict[str, list[str]], new: dict[str, list[str]]) -> None:
+        """Carry the ticks over to views that have the same columns under another name."""
+        successors = {tuple(columns): view for view, columns in new.items() if view not in old}
+        for view in old.keys() - new.keys():
+            if successor := successors.get(tuple(old[view])):
+                for record in self.records:
+                    record["off"] = [
+                        successor if name == view else name for name in record["off"] if name != successor
+                    ]
+                self.auto.pop(successor, None)
+                if view in self.auto:
+                    self.auto[successor] = self.auto.pop(view)
+
     def ticks(self, view: str | None) -> list[bool]:
         """What runs on a view. Unless the user said otherwise, Auto runs where nothing else does."""
         connected = [view not in link.record["off"] for link in self.links]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.linalg import cho_solve
 from scipy.spatial.distance import cdist
 
 from ..dataset import Matrix
@@ -13,7 +14,7 @@ from .problem import Fitted, Problem, chunks, products
 RIDGE = 0.03
 EUCLIDEAN_DECAY = 0.7
 #: Beyond this many rows, similarities to some landmark rows stand in for the whole kernel.
-MOST_EXACT_ROWS, LANDMARKS, LANDMARKS_PER_COLUMN = 1500, 1000, 50
+MOST_EXACT_ROWS, LANDMARKS, LANDMARKS_PER_COLUMN = 1500, 800, 50
 #: So few coefficients gain little from more rows than this in each fold.
 MOST_ROWS_PER_FOLD = 10_000
 #: City-block distances cannot use BLAS.
@@ -132,7 +133,7 @@ def _fit_on_landmarks(kernel: Kernel, points: Matrix, problem: Problem) -> Fitte
     system[:size, :size] += RIDGE * kernel(kernel.references) + 1e-10 * system[-1, -1] * np.eye(size)
 
     def scorer(system: np.ndarray, moment: np.ndarray) -> KernelScorer:
-        solution = np.linalg.solve(system, moment)
+        solution = cho_solve((np.linalg.cholesky(system).T, False), moment, check_finite=False)
         return KernelScorer(kernel, solution[:size], solution[size] + mean)
 
     held_out = np.empty((1, *problem.targets.shape))

@@ -14,13 +14,14 @@ from ..foreign import summed_leaves
 from .boosting import fit_boosting, suits_boosting
 from .problem import Fitted, Problem
 
-ROUNDS, TREES_PER_ROUND = 20, 4
+ROUNDS, TREES_PER_ROUND = 14, 4
+MOST_CLASSES_AS_NUMBERS = 10
 FLOOR = 0.03
 #: Rounds take turns between deep random trees and shallower choosy ones: (share of columns, rows in a leaf).
 CLASSIFIER_STYLES = ((0.15, 1), (0.5, 2))
 REGRESSOR_STYLES = ((1.0, 3),)
 #: Bounds on a tree's time and size.
-MOST_COLUMNS, MOST_ROWS, MOST_LEAF_VALUES = 150, 20_000, 20_000
+MOST_COLUMNS, MOST_ROWS, MOST_LEAF_VALUES = 100, 20_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ def fit_trees(points: Matrix, problem: Problem) -> Fitted:
         return fit_boosting(points, problem)
     data, (n_rows, width) = problem.data, points.shape
     classification = data.classes is not None
-    kind, styles = (
-        (ExtraTreeClassifier, CLASSIFIER_STYLES) if classification else (ExtraTreeRegressor, REGRESSOR_STYLES)
-    )
+    styles = CLASSIFIER_STYLES if classification else REGRESSOR_STYLES
+    # Squared error on the classes' indicators is Gini impurity, and a regressor has half the overhead.
+    as_numbers = data.n_outputs <= MOST_CLASSES_AS_NUMBERS
+    kind, targets = (ExtraTreeRegressor, problem.targets) if as_numbers else (ExtraTreeClassifier, data.y)
     points = _for_trees(points)
     by_column = points.tocsc() if sp.issparse(points) else np.asfortranarray(points)
     generator = np.random.RandomState(problem.seed)
@@ -56,17 +58,13 @@ def fit_trees(points: Matrix, problem: Problem) -> Fitted:
     trees, held_out = [], np.zeros_like(problem.targets)
     for partition, (share, leaf) in zip(islice(problem.partitions(TREES_PER_ROUND), ROUNDS), cycle(styles)):
         n_columns = int(max(np.sqrt(width), min(share * width, MOST_COLUMNS)))
+        tree = kind(max_features=n_columns, min_samples_leaf=max(leaf, smallest_leaf), random_state=generator)
         for rows in partition:
-            training = np.flatnonzero(~rows)
-            if len(training) > MOST_ROWS:
-                training = generator.choice(training, MOST_ROWS, replace=False)
-            weights = np.zeros(n_rows)
-            weights[training] = problem.weights[training]
-            tree = kind(
-                max_features=n_columns, min_samples_leaf=max(leaf, smallest_leaf), random_state=generator
-            )
+            weights = problem.weights * ~rows
+            if n_rows > MOST_ROWS:
+                weights[generator.permutation(np.flatnonzero(~rows))[MOST_ROWS:]] = 0
             with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-                trees.append(tree.fit(by_column, data.y, weights, check_input=False).tree_)
+                trees.append(tree.fit(by_column, targets, weights, check_input=False).tree_)
             held_out[rows] += summed_leaves(trees[-1:], points[rows])
     scorer = ForestScorer(trees, classification)
     return scorer, scorer.scores(held_out / ROUNDS)

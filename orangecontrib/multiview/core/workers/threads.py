@@ -15,7 +15,7 @@ from .jobs import Job, Outcome, run_here
 SHORTEST_SHARED_SECONDS = 0.02
 SECONDS_BETWEEN_MEASUREMENTS = 0.04
 #: Threads that keep this share of their cores busy are left alone.
-BUSY_ENOUGH = 0.85
+BUSY_ENOUGH = 0.95
 
 
 class Threads:

@@ -1,0 +1,23 @@
+"""A view has one colour in all our widgets: that of its place among the data's views."""
+
+from collections.abc import Iterable
+
+from AnyQt.QtGui import QColor
+
+from ..core.views import NESTING
+
+#: For models that are no view. It reads on light and on dark.
+NEUTRAL = QColor(135, 135, 135)
+_FIRST = ("#2F9BDB", "#F0803C", "#35AE72", "#D95F9F", "#C9A800", "#8D6FD6", "#1FB5B5", "#D9534F")
+
+
+def view_colours(views: Iterable[str]) -> dict[str, QColor]:
+    """A colour for each view. One that others are nested in takes the first one's."""
+    colours: dict[str, QColor] = {}
+    for number, view in enumerate(views):
+        # Steps of the golden angle keep neighbours apart however many there are.
+        colours[view] = (
+            QColor(_FIRST[number]) if number < len(_FIRST) else QColor.fromHsv(number * 137 % 360, 150, 205)
+        )
+        colours.setdefault(view.partition(NESTING)[0], colours[view])
+    return colours

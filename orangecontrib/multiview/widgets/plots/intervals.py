@@ -1,0 +1,66 @@
+"""Values with their intervals: a row for each label, in panels side by side."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QColor, QPen
+from matplotlib.ticker import MaxNLocator
+
+from .view import Canvas
+
+NARROWEST_PANEL = 200
+DOT = 9
+
+
+class Panel(NamedTuple):
+    """A value and a margin for each row; NaN for none."""
+
+    title: str
+    values: np.ndarray
+    margins: np.ndarray
+    from_zero: bool = False
+
+
+def draw_intervals(
+    labels: list[str], colours: Sequence[QColor], panels: Sequence[Panel], canvas: Canvas
+) -> None:
+    """The axes are at the top, where they are seen however many rows there are."""
+    left = canvas.width_of(labels) + 12
+    width = max(NARROWEST_PANEL, (canvas.width - left) / len(panels))
+    heights = [(row + 2) * canvas.row_height for row in range(len(labels))]
+    for label, y in zip(labels, heights, strict=True):
+        canvas.text(label, 0, y)
+    for number, panel in enumerate(panels):
+        _draw_panel(panel, colours, heights, left + number * width, width, canvas)
+
+
+def _draw_panel(
+    panel: Panel, colours: Sequence[QColor], heights: list[float], left: float, width: float, canvas: Canvas
+) -> None:
+    known, margins = np.isfinite(panel.values), np.nan_to_num(panel.margins)
+    if not known.any():
+        return
+    texts = [f"{value:.3f}" if abs(value) < 1000 else f"{value:.4g}" for value in panel.values]
+    start, end = left + 18, left + width - canvas.width_of(texts) - 30
+    reach = np.r_[(panel.values - margins)[known], (panel.values + margins)[known], [0] * panel.from_zero]
+    ticks = np.array(
+        MaxNLocator(max(2, int((end - start) / 80))).tick_values(reach.min(), reach.max() + 1e-6)
+    )
+
+    def x_of(value: float) -> float:
+        return float(np.interp(value, ticks[[0, -1]], [start, end]))
+
+    canvas.text(panel.title, (start + end) / 2, 0, 0.5, whole=True)
+    for tick in ticks:
+        canvas.text(f"{tick:.4g}", x_of(tick), canvas.row_height * 0.9, 0.5)
+        colour = canvas.ink if panel.from_zero and tick == 0 else canvas.faint
+        canvas.line(
+            (x_of(tick), canvas.row_height * 1.4), (x_of(tick), heights[-1] + canvas.row_height / 2), colour
+        )
+    for row in np.flatnonzero(known):
+        value, y = panel.values[row], heights[row]
+        canvas.line((x_of(value - margins[row]), y), (x_of(value + margins[row]), y), colours[row], 3)
+        canvas.scene.addEllipse(x_of(value) - DOT / 2, y - DOT / 2, DOT, DOT, QPen(Qt.NoPen), colours[row])
+        canvas.text(texts[row], left + width - 14, y, 1)

@@ -1,0 +1,102 @@
+"""The view that shows a plot, and the pen that plots draw with."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from AnyQt.QtCore import QEvent, QRectF, Qt
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette, QPen
+from AnyQt.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
+
+MARGIN = 10
+LONGEST_LABEL = 230
+
+
+class Canvas:
+    """A scene, with the colours, the font and the width to draw in."""
+
+    def __init__(self, scene: QGraphicsScene, palette: QPalette, font: QFont, width: float) -> None:
+        self.scene, self.font, self.width = scene, font, width
+        self.ink = palette.color(QPalette.Text)
+        self.faint = QColor(self.ink)
+        self.faint.setAlpha(45)
+        self.metrics = QFontMetricsF(font)
+        self.row_height = self.metrics.height() + 9
+
+    def short(self, label: str) -> str:
+        """The label, cut to a width that leaves room for the plot."""
+        return self.metrics.elidedText(label, Qt.ElideMiddle, LONGEST_LABEL)
+
+    def width_of(self, labels: list[str]) -> float:
+        """Of the longest, once shortened."""
+        return max((self.metrics.horizontalAdvance(self.short(label)) for label in labels), default=0)
+
+    def text(self, label: str, x: float, y: float, anchor: float = 0, *, whole: bool = False) -> Any:
+        """Plain text, centred on `y`. `anchor` is 0 to begin at `x`, 0.5 to centre, 1 to end there."""
+        item = self.scene.addSimpleText(label if whole else self.short(label), self.font)
+        item.setBrush(self.ink)
+        item.setPos(x - anchor * item.boundingRect().width(), y - item.boundingRect().height() / 2)
+        return item
+
+    def line(
+        self, start: tuple[float, float], end: tuple[float, float], colour: QColor, width: float = 1
+    ) -> Any:
+        """A straight line."""
+        return self.scene.addLine(*start, *end, QPen(colour, width, cap=Qt.FlatCap))
+
+
+Drawing: TypeAlias = Callable[[Canvas], None]
+
+
+def drawn(
+    drawing: Drawing, palette: QPalette, font: QFont, width: float, scene: QGraphicsScene
+) -> QGraphicsScene:
+    """The scene, with nothing on it but this drawing."""
+    scene.clear()
+    scene.setPalette(palette)
+    scene.setBackgroundBrush(palette.brush(QPalette.Base))
+    drawing(Canvas(scene, palette, font, width - 2 * MARGIN))
+    scene.setSceneRect(QRectF(scene.itemsBoundingRect()).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN))
+    return scene
+
+
+class PlotView(QGraphicsView):
+    """Redraws its plot when its width or its theme changes."""
+
+    #: What the clicked item's `choice_at` returned; None for a click on nothing.
+    clicked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(alignment=Qt.AlignLeft | Qt.AlignTop, frameShape=QFrame.StyledPanel)
+        self.drawing: Drawing = lambda _canvas: None
+        self.plot = QGraphicsScene(self)
+        self.setScene(self.plot)
+        self.setRenderHint(QPainter.Antialiasing)
+
+    def show_drawing(self, drawing: Drawing | None) -> None:
+        """Replace the plot."""
+        self.drawing = drawing or (lambda _canvas: None)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        # Leaving room for a scroll bar keeps its coming and going from changing the width.
+        width = self.width() - self.verticalScrollBar().sizeHint().width() - 6
+        drawn(self.drawing, self.palette(), self.font(), width, self.plot)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._redraw()
+
+    def changeEvent(self, event: Any) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.PaletteChange, QEvent.FontChange) and hasattr(self, "plot"):
+            self._redraw()
+
+    def mousePressEvent(self, event: Any) -> None:
+        point = self.mapToScene(event.pos())
+        choices = [
+            item.choice_at(item.mapFromScene(point))
+            for item in self.plot.items(point)
+            if hasattr(item, "choice_at")
+        ]
+        self.clicked.emit(next(iter(choices), None))

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from orangecontrib.multiview import MultiViewStackingLearner, ViewWarning, join_views, rows_lacking, views_of
+
+from ..faces import as_table, two_views
+
+X, Y = two_views(30)
+X["id"] = np.arange(30)
+
+
+def mice(gene_rows=slice(None), lipid_rows=slice(None), **lipid_columns):
+    tables = {
+        "gene": as_table(X[["id", "a_1", "a_2"]].iloc[gene_rows], Y[gene_rows]),
+        "lipid": as_table(X[["id", "b_1"]].assign(**lipid_columns).iloc[lipid_rows], Y[lipid_rows]),
+    }
+    for name, table in tables.items():
+        table.name = name
+    return tables
+
+
+def test_rows_are_matched_by_id_and_a_missing_one_is_a_missing_view():
+    with pytest.warns(ViewWarning, match="'lipid' lacks 1 ID: '0'"):
+        data = join_views(mice(lipid_rows=slice(None, 0, -1)), on="id")
+    assert views_of(data) == {"gene": ["a_1", "a_2"], "lipid": ["b_1"]}
+    np.testing.assert_array_equal(data.get_column("b_1"), np.r_[np.nan, X["b_1"][1:]])
+    assert rows_lacking(data) == {"gene": 0, "lipid": 1}
+    assert len(MultiViewStackingLearner()(data)(data)) == 30
+
+
+def test_a_row_that_the_first_table_lacks_keeps_its_target():
+    with pytest.warns(ViewWarning, match="'gene' lacks 2 IDs"):
+        data = join_views(mice(gene_rows=slice(2, None)), on="id")
+    assert [str(row.get_class()) for row in data] == [*Y[2:], *Y[:2]]
+
+
+def test_ids_match_however_they_are_spelled():
+    spelled = [[str(i), f"{i}.0", f" {i}"][i % 3] for i in range(30)]
+    np.testing.assert_array_equal(join_views(mice(id=spelled), on="id").get_column("b_1"), X["b_1"])
+
+
+def test_equally_long_tables_join_by_position_and_what_they_share_is_no_feature():
+    data = join_views(mice(a_1=np.arange(30.0) * 2))
+    assert views_of(data) == {"gene": ["gene: a_1", "a_2"], "lipid": ["b_1", "lipid: a_1"]}
+    assert [variable.name for variable in data.domain.metas] == ["id"]
+
+
+@pytest.mark.parametrize(
+    ("tables", "on", "cause"),
+    [
+        (mice(lipid_rows=slice(1, None)), None, "differ in length.*'gene' has 30 rows, 'lipid' has 29 rows"),
+        (mice(id=np.r_[1, 1:30]), "id", "In 'lipid', values of 'id' are repeated: '1'"),
+        (mice(id=np.r_[np.nan, 1:30]), "id", "row 1 has no 'id'"),
+        (mice(id=np.arange(30) + 100), "id", "occurs in another table"),
+        (
+            mice(id=np.r_[1, 0, 2:30]),
+            "id",
+            "conflict on 'y' in 2 rows: for 0 it is 'c0' in 'gene' and 'c1' in 'lipid'",
+        ),
+        (mice(lipid_rows=slice(None, None, -1)), None, "conflict on 'y'"),
+        (mice(), "name", "'gene' has no column 'name'"),
+    ],
+)
+def test_tables_that_do_not_match_are_refused(tables, on, cause):
+    with pytest.raises(ValueError, match=cause):
+        join_views(tables, on)
+
+
+def test_a_label_column_with_a_slip_does_not_become_two_features():
+    slipped = np.r_[["c1"], Y[1:]]
+    tables = {
+        name: as_table(X[["id", column]].assign(diet=y))
+        for name, column, y in (("g", "a_1", Y), ("l", "b_1", slipped))
+    }
+    with pytest.raises(ValueError, match="conflict on 'diet' in 1 row"):
+        join_views(tables, "id")
+
+
+def test_sparse_views_stay_sparse_and_weights_follow_their_rows():
+    tables = mice()
+    tables["gene"] = tables["gene"].to_sparse()
+    tables["lipid"] = as_table(X[["id", "b_1"]][::-1], weights=np.arange(30, 0, -1))
+    data = join_views(tables, "id")
+    assert data.is_sparse()
+    assert data.W.tolist() == [*range(1, 31)]
