@@ -147,3 +147,13 @@ def test_two_valued_categories_among_counts_are_counts(face):
 def test_an_id_as_the_target_is_refused():
     with pytest.raises(ValueError, match="2000 classes, and the limit is 1000"):
         MultiViewStackingClassifier().fit(np.zeros((2000, 1)), np.arange(2000))
+
+
+@pytest.mark.parametrize(("n_rows", "width", "n_classes"), [(300, 1, 3), (100, 2, 5), (60, 20, 3)])
+def test_on_noise_the_held_out_predictions_are_no_better_than_guessing(n_rows, width, n_classes):
+    """A left-out row's score leans away from its class, from which a discriminant could read the label."""
+    y, losses = np.arange(n_rows) % n_classes, []
+    for seed in range(5):
+        stack = MultiViewStackingClassifier().fit(np.random.default_rng(seed).normal(size=(n_rows, width)), y)
+        losses.append(-np.log(stack.meta_features_.to_numpy()[np.arange(n_rows), y]).mean())
+    assert np.mean(losses) > 0.97 * np.log(n_classes)

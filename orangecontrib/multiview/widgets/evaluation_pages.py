@@ -13,6 +13,7 @@ from .plots.intervals import Panel, draw_intervals
 from .plots.view import Drawing
 
 TITLES = ("Scores", "Contributions", "Fewer views", "By class", "Agreement", "By subject")
+MOST_VIEWS_IN_SIGHT, MOST_VIEWS_NAMED = 4, 3
 _INTERVALS = "Lines are 95% intervals."
 
 
@@ -22,6 +23,13 @@ class Page(NamedTuple):
     caption: str
     drawing: Drawing | None = None
     breakdown: Breakdown | None = None
+
+
+def listing(evaluation: ViewEvaluation) -> list[int]:
+    """The order in which models are listed. Behind many views, the stack would be out of sight."""
+    *views, concatenated, average, stack = range(len(evaluation.scores))
+    combined = [concatenated, average, stack]
+    return [*views, *combined] if len(views) <= MOST_VIEWS_IN_SIGHT else [*combined, *views]
 
 
 def page_of(evaluation: ViewEvaluation, title: str, score: str, chosen: tuple[int, int] | None) -> Page:
@@ -39,11 +47,12 @@ def page_of(evaluation: ViewEvaluation, title: str, score: str, chosen: tuple[in
         return partial(draw_intervals, labels, colours, panels)
 
     if title == "Scores":
-        panel = Panel(score, evaluation.scores.get_column(score), evaluation.margins.get_column(score))
-        return Page(
-            f"{evaluation.method}, the same for every model. {_INTERVALS}",
-            intervals(models, model_colours, panel),
+        order = listing(evaluation)
+        panel = Panel(
+            score, evaluation.scores.get_column(score)[order], evaluation.margins.get_column(score)[order]
         )
+        drawing = intervals([models[i] for i in order], [model_colours[i] for i in order], panel)
+        return Page(f"{evaluation.method}, the same for every model. {_INTERVALS}", drawing)
     if title == "Contributions":
         table = evaluation.contributions_with_all_views
         labels = table.metas[:, 0].tolist()
@@ -63,8 +72,8 @@ def page_of(evaluation: ViewEvaluation, title: str, score: str, chosen: tuple[in
     if title == "Fewer views":
         table = evaluation.best_subsets
         labels = [
-            f"{size:.0f}: {names}"
-            for size, names in zip(table.get_column("Size"), table.metas[:, 0], strict=True)
+            f"{size}: {names}" if size <= MOST_VIEWS_NAMED else f"{size}: with {added}"
+            for size, (names, added) in enumerate(table.metas, start=1)
         ]
         panel = Panel(loss.capitalize(), table.get_column("Loss"), table.get_column("Loss margin"))
         caption = "Each fold picks the best views on its training rows; the usual pick is named."

@@ -19,7 +19,7 @@ from ..learners.evaluation import ViewEvaluation, evaluate_views
 from .base import ComputingWidget
 from .choices import ChoiceBox
 from .colours import view_colours
-from .evaluation_pages import TITLES, Page, page_of
+from .evaluation_pages import TITLES, Page, listing, page_of
 from .plots.view import PlotView
 from .tables import show_scores, table_view, texts_of
 
@@ -159,7 +159,9 @@ class OWPerViewEvaluation(ComputingWidget):
         self.scores_model.clear()
         self.score_box.clear()
         if evaluation is not None:
-            show_scores(self.scores_model, evaluation.scores, view_colours(evaluation.views))
+            show_scores(
+                self.scores_model, evaluation.scores[listing(evaluation)], view_colours(evaluation.views)
+            )
             self.score_box.addItems([variable.name for variable in evaluation.scores.domain.attributes])
             self.score_box.setCurrentText(self.score)
         self.Outputs.scores.send(evaluation and evaluation.scores)
@@ -179,12 +181,12 @@ class OWPerViewEvaluation(ComputingWidget):
             self.chosen if title == self.page_title else None,
         )
 
-    def _show_page(self) -> None:
+    def _show_page(self, keep_place: bool = False) -> None:
         page = self._page(self.page_title)
         self.scores_table.setVisible(self.page_title == TITLES[0])
         self.score_box.setEnabled(self.page_title == TITLES[0])
         self.caption.setText(page.caption)
-        self.plot_view.show_drawing(page.drawing)
+        self.plot_view.show_drawing(page.drawing, keep_place=keep_place)
 
     def _on_score(self) -> None:
         self.score = self.score_box.currentText()
@@ -198,7 +200,7 @@ class OWPerViewEvaluation(ComputingWidget):
     def _choose(self, cell: tuple[int, int] | None) -> None:
         if cell != self.chosen:
             self.chosen = cell
-            self._show_page()
+            self._show_page(keep_place=True)
             self._send_rows()
 
     def _send_rows(self) -> None:

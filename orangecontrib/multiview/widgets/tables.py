@@ -17,6 +17,9 @@ BAR_ROLE = Qt.UserRole + 1
 
 
 class _BarDelegate(QStyledItemDelegate):
+    def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(12, 0)
+
     def paint(self, painter: QPainter, option: Any, index: QModelIndex) -> None:
         super().paint(painter, option, index)
         if bar := index.data(BAR_ROLE):

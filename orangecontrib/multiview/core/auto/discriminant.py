@@ -43,7 +43,13 @@ def _discriminant(
     """Linear discriminant analysis with shrinkage."""
     n_rows, n_classes = scores.shape
     centre, sizes = weights @ scores / weights.sum(), weights @ targets
-    means = (targets.T * weights) @ (scores - centre) / np.maximum(sizes, 1e-12)[:, None]
+    # A row's held-out score leans away from its own class, which its absence has made rarer. That shows as
+    # negative eigenvalues, which real signal never has, and it would give the labels away.
+    between = (targets.T * weights) @ (scores - centre)
+    strengths, axes = np.linalg.eigh((between + between.T) / 2)
+    means = (
+        (axes * np.maximum(strengths, 0)) @ axes.T / np.maximum(sizes, 1e-12)[:, None] * (sizes > 0)[:, None]
+    )
     residuals = scores - centre - targets @ means
     covariance = (residuals.T * weights) @ residuals / weights.sum()
     shrinkage = (0.02 + 2 * n_classes / n_rows) * np.trace(covariance) / n_classes + 1e-4

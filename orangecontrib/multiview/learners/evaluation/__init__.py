@@ -1,6 +1,7 @@
 """Compares the stack with each of its views, in nested cross-validation."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -112,9 +113,15 @@ def evaluate_views(
 
 def _best_subsets(comparison: Comparison) -> Table:
     numbers = [[len(views), *loss, share] for views, share, loss in comparison.best_subsets]
-    names = [", ".join(views) for views, _, _ in comparison.best_subsets]
+    subsets = [views for views, _, _ in comparison.best_subsets]
+    texts = {
+        "Views": [", ".join(views) for views in subsets],
+        "Added": [
+            ", ".join(view for view in new if view not in old) for old, new in pairwise([[], *subsets])
+        ],
+    }
     return labelled_table(
-        "Best subsets", ["Size", "Loss", "Loss margin", "Share of folds"], np.array(numbers), {"Views": names}
+        "Best subsets", ["Size", "Loss", "Loss margin", "Share of folds"], np.array(numbers), texts
     )
 
 

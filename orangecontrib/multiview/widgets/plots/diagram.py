@@ -67,4 +67,6 @@ def _curve(start: tuple[float, float], end: tuple[float, float], pen: QPen, canv
     path, middle = QPainterPath(), (start[0] + end[0]) / 2
     path.moveTo(*start)
     path.cubicTo(middle, start[1], middle, end[1], *end)
-    canvas.scene.addPath(path, pen).setOpacity(0.85)
+    line = canvas.scene.addPath(path, pen)
+    line.setOpacity(0.85)
+    line.setZValue(-pen.widthF())  # thin lines lie over thick ones

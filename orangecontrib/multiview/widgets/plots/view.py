@@ -73,10 +73,12 @@ class PlotView(QGraphicsView):
         self.setScene(self.plot)
         self.setRenderHint(QPainter.Antialiasing)
 
-    def show_drawing(self, drawing: Drawing | None) -> None:
-        """Replace the plot."""
+    def show_drawing(self, drawing: Drawing | None, *, keep_place: bool = False) -> None:
+        """Replace the plot, and go back to its corner."""
         self.drawing = drawing or (lambda _canvas: None)
         self._redraw()
+        for bar in () if keep_place else (self.horizontalScrollBar(), self.verticalScrollBar()):
+            bar.setValue(bar.minimum())
 
     def _redraw(self) -> None:
         # Leaving room for a scroll bar keeps its coming and going from changing the width.
