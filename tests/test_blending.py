@@ -141,3 +141,20 @@ def test_a_class_that_the_held_out_rows_lack_can_still_be_predicted(face):
 def test_impossible_sizes_name_the_cause(face, blending, cause):
     with pytest.raises(ValueError, match=cause):
         face(*two_views(), blending=blending)
+
+
+def test_evaluation_by_time_reaches_into_nested_views(log):
+    X, y, _ = numbered_rows()
+    X["a_3"] = X["a_1"]
+    data = assign_views(as_table(X, y), {"a": {"x": ["a_1", "a_2"], "y": "a_3"}, "b": "b_*"})
+    evaluate_views(data, MultiViewStackingLearner(RecordingLearner(), k=2), k=2, by_time=True)
+    assert_forward(log, np.arange(60))
+
+
+@pytest.mark.parametrize(("n_dates", "blending"), [(5, "auto"), (300, TimeSeries(50, 25))])
+def test_evaluation_begins_where_the_past_can_train_the_stack(n_dates, blending):
+    X, y = two_views(300)
+    data = assign_views(as_table(X.assign(when=np.arange(300) * n_dates // 300), y), VIEWS, time="when")
+    evaluation = evaluate_views(data, MultiViewStackingLearner(LogisticRegression(), blending=blending, k=3))
+    assert len(evaluation.results.actual) >= 160
+    assert evaluation.scores.get_column("CA")[-1] > 0.75

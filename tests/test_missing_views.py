@@ -11,7 +11,14 @@ from Orange.preprocess import Impute
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views, rows_lacking
+from orangecontrib.multiview import (
+    Holdout,
+    MultiViewStackingLearner,
+    ViewWarning,
+    assign_views,
+    evaluate_views,
+    rows_lacking,
+)
 from orangecontrib.multiview.core.recipe import COMBINERS
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier
 
@@ -73,7 +80,8 @@ def test_each_view_trains_on_the_rows_that_have_it(face, log):
 @pytest.mark.parametrize("n_rows_with", [0, 1])
 def test_a_view_empty_in_training_is_not_used(face, learners, n_rows_with):
     X, y = two_views()
-    stack = face(blanked(X, A, slice(n_rows_with, None)), y, learners=learners)
+    with pytest.warns(ViewWarning, match="Not used.*'a'"):
+        stack = face(blanked(X, A, slice(n_rows_with, None)), y, learners=learners)
     assert (stack.weights["a"], stack.members[0].held_out_by) == (0, "not used: too few rows")
     np.testing.assert_allclose(
         stack.predict(X), face(X[B], y, {"b": B}, learners=learners).predict(X), atol=1e-9
@@ -153,3 +161,27 @@ def test_evaluation_counts_and_uses_rows_with_gaps():
     assert len(evaluation.results.row_indices) == 240
     loss = evaluation.scores.get_column("LogLoss")
     assert loss[-1] < loss[1] < loss[0]
+
+
+def test_a_view_that_the_holdout_misses_is_still_used(face):
+    X, y = two_views(300)
+    stack = face(
+        blanked(X, A, slice(200, None)).assign(when=np.arange(300)), y, time="when", blending=Holdout()
+    )
+    new, truth = two_views(600, seed=1)
+    assert np.mean(stack.labels(new[A]) == truth) > 0.65
+
+
+def test_a_blank_view_is_not_imputed_by_a_preprocessor_upstream():
+    X, y = two_views()
+    model = MultiViewStackingLearner()(Impute()(assign_views(as_table(X, y))))
+    rows = blanked(X, A, slice(0, 60))
+    np.testing.assert_allclose(model(as_table(rows), 1)[:60], model(as_table(X[B][:60]), 1), atol=1e-9)
+
+
+def test_a_view_whose_names_changed_case_is_not_taken_for_absent(face):
+    X, y = two_views()
+    stack = face(X, y)
+    np.testing.assert_array_equal(
+        stack.predict(X.rename(columns={name: f"{name.upper()} " for name in A})), stack.predict(X)
+    )

@@ -227,6 +227,7 @@ def test_test_data_that_cannot_serve_names_the_cause():
     for test, cause in [
         (as_table(X[75:], y[75:]), "shares values of 'who' with the training data: '7'"),
         (as_table(X[80:]), "lacks the target"),
+        (as_table(X[80:].drop(columns="who"), y[80:]), "lacks the group column"),
         (as_table(X[80:].drop(columns="a_1"), y[80:]), "lacks columns that the model needs: 'a_1'"),
         (as_table(X[80:], np.resize(["c0", "new"], 40)), "training data does not: 'new'"),
     ]:
@@ -248,3 +249,14 @@ def test_breakdowns_count_the_right_rows():
     assert evaluation.by_group.rows(1, 2).tolist() == [*range(60, 90)]
     assert evaluation.agreement.values[0, 1] == pytest.approx(np.mean(a == b))
     assert evaluation.agreement.rows(0, 1).tolist() == np.flatnonzero(a != b).tolist()
+
+
+@pytest.mark.parametrize("weighted", ["train", "test"])
+def test_either_table_may_have_weights(weighted):
+    train, test = (
+        as_table(*two_views(60, seed=seed), np.arange(1, 61) if name == weighted else None)
+        for seed, name in enumerate(("train", "test"))
+    )
+    evaluation = evaluate_views(assign_views(train), LogisticRegression(), test_data=test)
+    expected = MultiViewStackingLearner(LogisticRegression())(assign_views(train))(test, 1)
+    np.testing.assert_allclose(evaluation.results.probabilities[-1], expected, atol=1e-9)

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from orangecontrib.multiview import MultiViewStackingLearner, ViewWarning, join_views, rows_lacking, views_of
+from orangecontrib.multiview import (
+    MultiViewStackingLearner,
+    ViewWarning,
+    assign_views,
+    join_views,
+    rows_lacking,
+    views_of,
+)
 
 from ..faces import as_table, two_views
 
@@ -57,7 +64,7 @@ def test_equally_long_tables_join_by_position_and_what_they_share_is_no_feature(
             "id",
             "conflict on 'y' in 2 rows: for 0 it is 'c0' in 'gene' and 'c1' in 'lipid'",
         ),
-        (mice(lipid_rows=slice(None, None, -1)), None, "conflict on 'y'"),
+        (mice(lipid_rows=slice(None, None, -1)), None, "conflict on 'id' in 30 rows"),
         (mice(), "name", "'gene' has no column 'name'"),
     ],
 )
@@ -83,3 +90,47 @@ def test_sparse_views_stay_sparse_and_weights_follow_their_rows():
     data = join_views(tables, "id")
     assert data.is_sparse()
     assert data.W.tolist() == [*range(1, 31)]
+
+
+def plain(name, **columns):
+    return as_table(X[[name]].assign(**columns))
+
+
+def test_a_label_spelled_differently_in_each_table_is_one_column():
+    tables = {
+        "g": plain("a_1", ID=X["id"], diet=Y),
+        "l": plain("b_1", id=X["id"], Diet=np.char.upper(Y.astype(str))),
+    }
+    data = assign_views(join_views(tables, "id"), {"all": "*"}, target="diet")
+    assert views_of(data) == {"all": ["a_1", "b_1"]}
+    assert data.domain.class_var.values == ("c0", "c1", "c2")
+
+
+def test_a_target_that_differs_between_the_tables_is_not_left_as_a_feature():
+    data = join_views({"g": plain("a_1", score=X["b_3"]), "l": plain("b_1", score=X["b_3"].round(1))})
+    with pytest.raises(ValueError, match="'g: score' has another version among the features: 'l: score'"):
+        assign_views(data, {"all": "*"}, target="g: score")
+
+
+@pytest.mark.parametrize("key", ["id", "mouse"])
+def test_position_is_refused_where_an_id_contradicts_it(key):
+    with pytest.raises(ValueError, match=f"conflict on '{key}'"):
+        join_views(
+            {"g": plain("a_1", **{key: X["id"]}), "l": plain("b_1", **{key: X["id"][::-1].to_numpy()})}
+        )
+
+
+def test_shared_covariates_stay_features_in_no_view_and_labels_need_no_view():
+    shared = {"id": X["id"], "age": X["b_3"]}
+    tables = {"g": plain("a_1", **shared), "l": plain("b_1", **shared), "labels": as_table(X[["id"]], Y)}
+    with pytest.warns(ViewWarning, match="'labels' has no features of its own"):
+        data = join_views(tables, "id")
+    assert [variable.name for variable in data.domain.variables] == ["a_1", "b_1", "age", "y"]
+    assert views_of(data) == {"g": ["a_1"], "l": ["b_1"]}
+
+
+def test_one_new_row_keeps_its_columns_apart_though_they_agree():
+    tables = {
+        name: as_table(X[[column]][:1].assign(mean=0.5)) for name, column in (("g", "a_1"), ("l", "b_1"))
+    }
+    assert views_of(join_views(tables))["l"] == ["b_1", "l: mean"]

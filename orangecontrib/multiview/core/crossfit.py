@@ -1,6 +1,7 @@
 """Cross-fitting: every member's predictions for rows that it did not train on, as one pool of jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ class Round(NamedTuple):
 
     train: np.ndarray
     folds: Sequence[Fold]  # they hold out rows of `train`
+    refold: Callable[[np.ndarray], list[Fold]]  # makes such folds of fewer rows
     test: np.ndarray | None = None  # rows to predict; without them, the predictors are kept
     shortcuts: bool = True
     refit: bool = True  # else the first fold's fit is the final one
@@ -79,14 +81,23 @@ class _Plan:
         if self.member.spans and len(train) < min(FEWEST_ROWS_FOR_ALL_VIEWS, len(each.train)):
             return None, []
         shortcut = self._shortcut(train) if each.shortcuts else None
-        folds = [] if shortcut else [Fold(*map(self._own, fold)) for fold in each.folds]
-        folds = [fold for fold in folds if len(fold.train) and len(fold.test)]
-        if not len(train) or (each.folds and not shortcut and not folds):
+        folds = [] if shortcut else self._folds(each)
+        if not shortcut and not folds:
             return None, []
         test = train[:0] if each.test is None else self._own(each.test)
         final = self._add(train if each.refit or not folds else folds[0].train, shortcut, test)
         final.kept |= each.test is None
         return final, [(final, test), *((self._add(rows, None, held), held) for rows, held in folds)]
+
+    def _folds(self, each: Round) -> list[Fold]:
+        """The round's folds; or if those miss the rows with the view, as a holdout can, folds of these."""
+        folds = [Fold(*map(self._own, fold)) for fold in each.folds]
+        if not any(len(fold.train) and len(fold.test) for fold in folds) and not self.member.spans:
+            with suppress(ValueError):  # too few to split: the view is then reported as unused
+                folds = [
+                    Fold(*map(self._own, fold)) for fold in each.refold(each.train[self.has_view[each.train]])
+                ]
+        return [fold for fold in folds if len(fold.train) and len(fold.test)]
 
     def _shortcut(self, train: np.ndarray) -> str | None:
         rows = self.data.select(()).take(train)

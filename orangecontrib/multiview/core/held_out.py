@@ -3,6 +3,7 @@
 A member has no prediction (NaN) in a row that lacks its view.
 """
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from .combiners.linear import Average
 from .combiners.pool import Pool
 from .dataset import Dataset, Features
 from .members import Member
+from .messages import ViewWarning, quoted
 from .workers import single_threaded_blas
 
 #: With up to so many views, every set of them gets a combiner of its own; and every set that lacks one.
@@ -50,6 +52,13 @@ class HeldOut:
         predictions = filled(self.predictions[np.ix_(np.array(positions), rows)])
         with single_threaded_blas():
             return combiner.fit([self.members[i] for i in positions], predictions, self.data.take(rows), seed)
+
+    def warn_of_unused_views(self) -> None:
+        """Name the views that no member could predict from."""
+        used = {member.view for member, rows in zip(self.members, self.known, strict=True) if rows.any()}
+        if unused := dict.fromkeys(m.view for m in self.members if m.view not in used and not m.spans):
+            message = f"Not used, since too few rows or groups have it to hold some out: {quoted(unused)}."
+            warnings.warn(message, ViewWarning, stacklevel=2)
 
     def only(self, positions: Sequence[int]) -> Self:
         """Some of the members."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .copies import mark_copies
 from .crossfit import Round, cross_fit
 from .dataset import Dataset
 from .fitted import FittedStack
-from .folds import Fold, Holdout, describe_folds, make_folds
+from .folds import Fold, Holdout, TimeSeries, describe_folds, in_time_order, make_folds
 from .held_out import Combinations, HeldOut
 from .members import Member, check_values
 from .trainer import Trainer
@@ -37,10 +38,12 @@ class Stack(Trainer):
         check_values(data.features, self.members, self.pass_through)
         if self.blending != "kfold":
             data = mark_copies(data)
+        if isinstance(self.blending, TimeSeries):
+            data = in_time_order(data)
 
         # Steps 2 and 3: predict each row with learners that never saw it, and refit them on all rows.
         folds = make_folds(data, self.blending, self.k, seed)
-        rounds = [[self.round(np.arange(len(data)), folds)]] * len(self.members)
+        rounds = [[self.round(data, np.arange(len(data)), folds, seed)]] * len(self.members)
         results = cross_fit(
             self.members,
             data,
@@ -58,6 +61,7 @@ class Stack(Trainer):
         )
         if not len(held_out.covered):
             raise ValueError("No view has values in enough rows: its cells are missing (NaN) in nearly all.")
+        held_out.warn_of_unused_views()
 
         # Step 6: train the meta-learner.
         combinations = Combinations(self.combiner, held_out, seed)
@@ -71,10 +75,21 @@ class Stack(Trainer):
             tuple(fit.predictor for fit in fits), combinations, self.pass_through, methods, self.n_jobs
         )
 
-    def round(self, train: np.ndarray, folds: list[Fold], test: np.ndarray | None = None) -> Round:
+    def folds_within(self, data: Dataset, seed: int, rows: np.ndarray) -> list[Fold]:
+        """This stack's folds of some rows, numbered as in `data`."""
+        return [
+            Fold(rows[train], rows[test])
+            for train, test in make_folds(data.take(rows), self.blending, self.k, seed)
+        ]
+
+    def round(
+        self, data: Dataset, train: np.ndarray, folds: list[Fold], seed: int, test: np.ndarray | None = None
+    ) -> Round:
         """How this stack is trained on some rows."""
         refit = not isinstance(self.blending, Holdout) or self.blending.refit
-        return Round(train, folds, test, shortcuts=self.blending == "auto", refit=refit)
+        return Round(
+            train, folds, partial(self.folds_within, data, seed), test, self.blending == "auto", refit
+        )
 
     def leaves(self) -> Iterator[Trainer]:
         for member in self.members:

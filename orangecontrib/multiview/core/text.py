@@ -1,6 +1,7 @@
 """Columns that arrive as text: numbers with a stray cell among them, and labels spelled in several ways."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -69,3 +70,11 @@ def stripped(values: Any) -> pd.Series:
     """Each value as text without surrounding spaces; empty where it is missing."""
     cells = pd.Series(np.asarray(values, dtype=object), dtype=object)
     return cells.astype(str).mask(cells.isna(), "").str.strip()
+
+
+def respellings(given: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
+    """For each given name that differs from a missing wanted one only in case or outer spaces, that name."""
+    given, wanted = set(given), set(wanted)
+    missing = {name.strip().casefold(): name for name in sorted(wanted - given)}
+    others = sorted(given - wanted) if missing else []
+    return {name: missing.pop(key) for name in others if (key := name.strip().casefold()) in missing}

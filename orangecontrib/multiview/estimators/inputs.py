@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from ..core.arrays import ArrayFeatures, FrameFeatures, as_numbers, categories_of, codes_of, distinct
 from ..core.dataset import Features, columns_of
 from ..core.messages import quoted
+from ..core.text import respellings
 
 # scikit-learn 1.6 renamed this parameter.
 _FINITE = next(name for name in inspect.signature(check_array).parameters if name.endswith("_all_finite"))
@@ -66,7 +67,9 @@ class Layout:
         X = checked(X)
         names = [self.names[position] for position in self.used]
         if isinstance(X, pd.DataFrame) and self.frame_labels is not None:
-            X = X.set_axis(column_names(X), axis=1)
+            given = column_names(X)
+            spelling = respellings(given, self.names)
+            X = X.set_axis([spelling.get(name, name) for name in given], axis=1)
             absent = {position for position, name in enumerate(names) if name not in X.columns}
             if absent and check_absent:
                 check_absent(absent, names)

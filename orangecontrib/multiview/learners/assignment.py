@@ -101,6 +101,7 @@ def with_marks(data: Table, marks: Marks, target: str | None = None, as_classes:
     domain, roles = data.domain, marks.roles
     class_vars, new_columns = list(domain.class_vars), {}
     if target:
+        _check_for_twins(target, views_of)
         variable, new_columns[target] = _target_column(data, domain[target], as_classes)
         class_vars = [variable]
     if marks.time and not domain[marks.time].is_continuous:
@@ -134,6 +135,16 @@ def with_numbers(data: Table, names: Iterable[str]) -> Table:
     metas = [variable for variable in domain.metas if variable.name not in mended]
     new_columns = {name: column for name, (_, column) in mended.items()}
     return rearranged(data, Domain(attributes, domain.class_vars, metas), new_columns)
+
+
+def _check_for_twins(target: str, features: Iterable[str]) -> None:
+    """Joined tables keep a column that differs between them as "a: score" and "b: score"."""
+    _, joined, name = target.partition(": ")
+    if joined and (twins := [other for other in features if other != target and other.endswith(f": {name}")]):
+        raise ValueError(
+            f"The target '{target}' has another version among the features: {quoted(twins)}. "
+            "The tables conflict on it: make them agree, or leave that column out."
+        )
 
 
 def _target_column(data: Table, variable: Variable, as_classes: bool) -> tuple[Variable, Any]:

@@ -14,11 +14,13 @@ from ..core.text import labels
 from .assignment import candidates, with_marks, with_numbers
 from .cells import values_of
 from .marks import Marks, marks_of
-from .roles import likely_target
+from .matching import with_spelling
+from .roles import likely_id, likely_target
 from .tables import rearranged
 
 #: A categorical column that agrees this often between tables is the same column, with a slip in it.
 NEARLY_EQUAL = 0.8
+FEWEST_ROWS_TO_COMPARE = 10
 
 
 def join_views(tables: Mapping[str, Table], on: str | None = None) -> Table:
@@ -39,6 +41,7 @@ def join(tables: Mapping[str, Table], on: str | None) -> tuple[Table, list[str]]
     if not tables:
         raise ValueError("There are no tables to join.")
     on = None if on is None else str(on)
+    tables = dict(zip(tables, alike_in_spelling([*tables.values()], on), strict=True))
     ids, places, notes = _match(tables, on)
     targets = sorted({name for table in tables.values() if (name := likely_target(table))})
     if len(targets) > 1:
@@ -47,24 +50,29 @@ def join(tables: Mapping[str, Table], on: str | None) -> tuple[Table, list[str]]
     owners: dict[str, list[str]] = {}
     for view, table in tables.items():
         for variable in table.domain.variables + table.domain.metas:
-            if variable.name != on:
-                owners.setdefault(variable.name, []).append(view)
+            owners.setdefault(variable.name, []).append(view)
     features = {view: [variable.name for variable in candidates(table)] for view, table in tables.items()}
     is_feature = {view: set(names) for view, names in features.items()}
-    singles: dict[str, tuple[Variable, np.ndarray]] = {on: (StringVariable(on), ids)} if on else {}
+    key = on or (
+        likely_id([*tables.values()]) if len(tables) > 1 else None
+    )  # by position, it must still agree
+    singles: dict[str, tuple[Variable, np.ndarray]] = {}
+    covariates = []
     for name, views in owners.items():
-        if len(views) > 1 or name in targets or name not in is_feature[views[0]]:
+        if len(views) > 1 or name in (key, *targets) or name not in is_feature[views[0]]:
             parts = {view: (tables[view], places[view]) for view in views}
-            required = name in targets or any(name not in is_feature[view] for view in views)
+            required = name in (key, *targets) or any(name not in is_feature[view] for view in views)
             if (merged := _merged(name, parts, ids, required)) is not None:
                 singles[name] = merged
+                covariates += [] if required or not merged[0].is_primitive() else [name]
 
     attributes: list[Variable] = []
     blocks, views_columns = [], {}
     for view, table in tables.items():
         own = [name for name in features[view] if name not in singles]
         if not own:
-            raise ValueError(f"The table '{view}' has no features of its own.")
+            notes.append(f"'{view}' has no features of its own, so it is no view.")
+            continue
         part = with_numbers(table, own)
         part = rearranged(part, Domain([part.domain[name] for name in own]), {})
         views_columns[view] = [f"{view}: {name}" if len(owners[name]) > 1 else name for name in own]
@@ -73,6 +81,8 @@ def join(tables: Mapping[str, Table], on: str | None) -> tuple[Table, list[str]]
             for v, name in zip(part.domain.attributes, views_columns[view], strict=True)
         ]
         blocks.append(_rows_or_gaps(part.X, places[view]))
+    if not blocks:
+        raise ValueError("The tables have no features of their own: they are the same.")
     cells = sp.hstack(blocks, format="csr") if any(map(sp.issparse, blocks)) else np.hstack(blocks)
     metas = np.empty((len(ids), len(singles)), dtype=object)
     for position, (_, column) in enumerate(singles.values()):
@@ -83,6 +93,8 @@ def join(tables: Mapping[str, Table], on: str | None) -> tuple[Table, list[str]]
         metas=metas,
         W=_weights(tables, places),
     )
+    others = [variable for variable in joined.domain.metas if variable.name not in covariates]
+    joined = rearranged(joined, Domain([*attributes, *covariates], None, others, source=joined.domain), {})
     joined.name = " + ".join(tables)
 
     marks = [marks_of(table.domain) for table in tables.values()]
@@ -90,6 +102,15 @@ def join(tables: Mapping[str, Table], on: str | None) -> tuple[Table, list[str]]
         next(filter(None, (getattr(each, role) for each in marks)), None) for role in ("group", "time")
     )
     return with_marks(joined, Marks(views_columns, group, time), next(iter(targets), None)), notes
+
+
+def alike_in_spelling(tables: list[Table], on: str | None = None) -> list[Table]:
+    """The tables, with each name spelled as `on` is, or as the first table that has it spells it."""
+    names, respelled = [on] if on else [], []
+    for table in tables:
+        respelled.append(with_spelling(table, names))
+        names += [variable.name for variable in respelled[-1].domain.variables + respelled[-1].domain.metas]
+    return respelled
 
 
 def _match(
@@ -157,9 +178,12 @@ def _merged(
     ).to_numpy()
     known = ~pd.isna(cells)
     first = cells[np.arange(len(cells)), known.argmax(axis=1)]
-    conflicts = (known & (cells != first[:, None])).any(axis=1)
+    plain = cells if numeric else np.char.lower(cells.astype(str))
+    conflicts = (known & (plain != plain[np.arange(len(cells)), known.argmax(axis=1), None])).any(axis=1)
+    compared = np.count_nonzero(known.sum(axis=1) > 1)
+    if not required and (compared < FEWEST_ROWS_TO_COMPARE or len(set(first[known.any(axis=1)])) < 2):
+        return None  # they may agree by chance
     if conflicts.any():
-        compared = np.count_nonzero(known.sum(axis=1) > 1)
         # Agreement counts only beyond what the commonest value would give by chance.
         chance = pd.Series(first).value_counts(normalize=True).iloc[0]
         if not required and conflicts.sum() / compared > (1 - NEARLY_EQUAL) * (1 - chance):
@@ -176,14 +200,12 @@ def _merged(
         )
     if numeric:
         return variables[0].copy(None), first
-    if not any(variable.is_discrete for variable in variables):
+    if not any(variable.is_discrete for variable in variables) or (
+        required and len(set(first)) == len(first) > FEWEST_ROWS_TO_COMPARE
+    ):
         return StringVariable(name), np.where(pd.isna(first), "", first)
-    values = (
-        pd.Index([*(value for v in variables if v.is_discrete for value in labels(v.values)), *first])
-        .dropna()
-        .unique()
-        .drop("", errors="ignore")
-    )
+    declared = next(labels(variable.values) for variable in variables if variable.is_discrete)
+    values = pd.Index([*declared, *first]).dropna().unique().drop("", errors="ignore")
     codes = values.get_indexer(first)
     return DiscreteVariable(name, list(values)), np.where(codes < 0, np.nan, codes)
 

@@ -1,13 +1,16 @@
 """Matches new data's columns to those that a model was trained on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
+from ..core.gaps import rows_having
 from ..core.messages import quoted
+from ..core.text import respellings
 from .cells import as_categories, as_numbers
-from .tables import rearranged
+from .marks import lineage
+from .tables import TableFeatures, rearranged
 
 
 def matched(
@@ -17,10 +20,13 @@ def matched(
     check_absent: Callable[[set[int], list[str]], None],
 ) -> Table:
     """`data`, ready to be transformed into the `used` columns. Orange would fill absent ones silently."""
+    data = with_spelling(data, (source.name for variable in used for source in lineage(variable)))
     domain = data.domain
     lacking, absent, names = {}, set(), [variable.name for variable in used]
     for position, variable in enumerate(used):
-        for source in _lacking(variable, domain):
+        for source in _sources(variable, domain):
+            if source in domain or source.compute_value is not None:
+                continue  # it is there, or can only be tried
             if source.name in domain:
                 lacking[source.name] = source
             elif position not in absent:
@@ -38,29 +44,50 @@ def matched(
     return _retyped(data, lacking) if lacking else data
 
 
-def transformed(data: Table, domain: Domain) -> Table:
-    """The data in `domain`. A column computed from an absent one is left empty, even if it would impute."""
-    empty = {
-        variable.name: np.full(len(data), np.nan)
-        for variable in domain.attributes
-        if variable.compute_value is not None
-        and any(source.name not in data.domain for source in _lacking(variable, data.domain))
-    }
-    return rearranged(data.transform(domain), domain, empty) if empty else data.transform(domain)
+def with_spelling(data: Table, names: Iterable[str]) -> Table:
+    """The data, with names that differ from these only in letter case or outer spaces spelled like them."""
+    parts = data.domain.attributes, data.domain.class_vars, data.domain.metas
+    if not (spelling := respellings((variable.name for part in parts for variable in part), names)):
+        return data
+    domain = Domain(
+        *([v.copy(name=spelling[v.name]) if v.name in spelling else v for v in part] for part in parts)
+    )
+    table = Table.from_numpy(domain, data.X, data.Y, data.metas, data.W, ids=data.ids)
+    table.name = data.name
+    return table
 
 
-def _lacking(variable: Variable, domain: Domain) -> Iterator[Variable]:
-    """The columns, as they were read, that `domain` would need in order to compute the variable."""
-    if variable in domain:
-        return
+def transformed(data: Table, domain: Domain, views: Mapping[str, list[str]]) -> Table:
+    """The data in `domain`. A view that a row lacks stays empty, even if its columns would impute."""
+    table = data.transform(domain)
+    emptied: dict[str, np.ndarray] = {}
+    for names in views.values():
+        variables = [domain[name] for name in names]
+        if all(variable.compute_value is None or variable in data.domain for variable in variables):
+            continue
+        sources = {source for variable in variables for source in _sources(variable, data.domain)}
+        if not all(source.is_primitive() for source in sources):
+            continue
+        cells = data.transform(Domain(list({source.name: source for source in sources}.values())))
+        lacking = ~rows_having(TableFeatures.of(cells), [range(len(cells.domain.attributes))])[0]
+        if lacking.any():
+            emptied |= {name: np.where(lacking, np.nan, table.get_column(name)) for name in names}
+    return rearranged(table, domain, emptied) if emptied else table
+
+
+def _sources(variable: Variable, domain: Domain) -> Iterator[Variable]:
+    """The columns from which the variable is computed: those of `domain`, or else those as they were read."""
     compute = variable.compute_value
-    if compute is None:
+    projection = getattr(getattr(compute, "compute_shared", compute), "projection", None)
+    if variable in domain:
         yield variable
     elif isinstance(getattr(compute, "variable", None), Variable):
-        yield from _lacking(compute.variable, domain)
-    elif projection := getattr(getattr(compute, "compute_shared", compute), "projection", None):
-        for source in projection.pre_domain.attributes:  # of principal components and the like
-            yield from _lacking(source, domain)
+        yield from _sources(compute.variable, domain)
+    elif projection:  # principal components and the like
+        for source in projection.pre_domain.attributes:
+            yield from _sources(source, domain)
+    else:
+        yield variable
 
 
 def _retyped(data: Table, wanted: dict[str, Variable]) -> Table:

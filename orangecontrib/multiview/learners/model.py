@@ -47,7 +47,7 @@ class MultiViewStackingModel(Model):
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = dummy_callback) -> Table:
         # Orange would skip this for an equal domain, though its categories may be in another order.
-        return data if data.domain is self.domain else transformed(data, self.domain)
+        return data if data.domain is self.domain else transformed(data, self.domain, self.marks.views)
 
     def predict_storage(self, data: Table) -> np.ndarray:
         return self._predict(TableFeatures.of(data))

@@ -60,7 +60,7 @@ def likely_id(tables: Sequence[Table]) -> str | None:
     first = tables[0].domain
     for variable in first.metas + first.attributes:
         shared = all(variable.name in table.domain for table in tables)
-        if shared and (_is_named_like_id(variable.name) or _has_a_label_per_row(tables[0], variable)):
+        if shared and (_is_named_like_id(variable.name) or _is_a_key(tables, variable)):
             return variable.name
     return None
 
@@ -69,10 +69,15 @@ def _is_named_like_id(name: str) -> bool:
     return bool(_ID.search(name.strip())) or name.strip().lower() in ("sample", "name", "subject", "patient")
 
 
-def _has_a_label_per_row(data: Table, variable: Variable) -> bool:
-    if variable.is_continuous or (variable.is_discrete and len(variable.values) < len(data) / 2):
+def _is_a_key(tables: Sequence[Table], variable: Variable) -> bool:
+    """Labels or whole numbers that do not repeat, most of which are in the next table too."""
+    first = tables[0]
+    if variable.is_continuous and not variable.is_time and (first.get_column(variable) % 1).any():
         return False
-    return not is_misread(data, variable) and labels(values_of(data, variable)).nunique() > 0.9 * len(data)
+    if (variable.is_discrete and len(variable.values) < len(first) / 2) or is_misread(first, variable):
+        return False
+    ours, theirs = (set(labels(values_of(table, table.domain[variable.name]))) for table in tables[:2])
+    return len(ours) > 0.9 * len(first) and len(ours & theirs) > 0.8 * min(len(ours), len(theirs))
 
 
 def suspect_columns(data: Table) -> list[str]:

@@ -13,7 +13,7 @@ from ..core.workers import Progress
 from ..learners import roles
 from ..learners.assignment import candidates, reserved_columns, why_no_views, with_marks
 from ..learners.cells import is_misread
-from ..learners.joining import join
+from ..learners.joining import alike_in_spelling, join
 from ..learners.marks import Marks, marks_of, summarise_views, views_by_column
 from ..learners.proposals import propose
 
@@ -82,6 +82,7 @@ def split(tables: list[Table], choices: Choices, progress: Progress) -> Iterator
     result, data = Split(), tables[0]
     try:
         if len(tables) > 1:
+            tables = alike_in_spelling(tables)
             result = _with_id(tables, choices)
             names = numbered(table.name or "table" for table in tables)
             data, notes = join(dict(zip(names, tables, strict=True)), result.roles["id"])

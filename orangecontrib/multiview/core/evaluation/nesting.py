@@ -7,7 +7,7 @@ import numpy as np
 
 from ..crossfit import cross_fit
 from ..dataset import Dataset
-from ..folds import Fold, make_folds
+from ..folds import Fold
 from ..gaps import rows_for_members
 from ..held_out import HeldOut
 from ..members import Member, check_values
@@ -42,7 +42,7 @@ def nest(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress
     members, concatenated = _with_concatenation(stack.members, data)
     check_values(data.features, members, stack.pass_through)
     rounds = [
-        stack.round(train, _inner_folds(stack, data, outer, number, seed), test)
+        stack.round(data, train, _inner_folds(stack, data, outer, number, seed), seed, test)
         for number, (train, test) in enumerate(outer)
     ]
     by_member = [rounds] * len(members)
@@ -78,8 +78,7 @@ def _inner_folds(stack: Stack, data: Dataset, outer: Sequence[Fold], number: int
             if other != number
         ]
         return [Fold(np.setdiff1d(train, rows, assume_unique=True), rows) for rows in others]
-    inner = make_folds(data.take(train), stack.blending, stack.k, seed)
-    return [Fold(train[fold.train], train[fold.test]) for fold in inner]
+    return stack.folds_within(data, seed, train)
 
 
 def _with_concatenation(members: tuple[Member, ...], data: Dataset) -> tuple[tuple[Member, ...], list[int]]:

@@ -12,6 +12,8 @@ from .time import TimeSeries
 def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
     """The folds that `blending` asks for."""
     check_count("k", k, 2)
+    if len(data) < 2:
+        raise ValueError("Holding rows out needs two or more.")
     strategy = _strategy(data, blending)
     if isinstance(strategy, Repeated | Holdout | TimeSeries):
         return strategy.folds(data, k, seed)

@@ -1,6 +1,6 @@
 """Folds in time order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -67,3 +67,8 @@ class TimeSeries:
             begin = max(0, stop - (self.max_train_size or stop))
             folds.append(Fold(np.sort(order[begin:stop]), np.sort(order[start:end])))
         return folds
+
+
+def in_time_order(data: Dataset) -> Dataset:
+    """Data on which every split, also one inside a learner, goes by time and not by group."""
+    return replace(data, time=np.arange(len(data)) if data.time is None else data.time, groups=None)

@@ -1,110 +1,47 @@
 """The outer folds of an evaluation."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import Table
+from sklearn.model_selection import TimeSeriesSplit
 
 from ...core.copies import mark_copies
-from ...core.folds import Fold, Repeated, TimeSeries, describe_folds, make_folds
-from ...core.gaps import check_whole_views
-from ...core.messages import counted, quoted
-from ...core.text import labels
-from ..cells import values_of
-from ..matching import matched, transformed
+from ...core.folds import Fold, Repeated, TimeSeries, describe_folds, in_time_order, make_folds
+from ...core.messages import counted
 from ..stacking import Task
-from ..tables import TableFeatures, rearranged
+from .separate_test import with_test_data
 
 
 def sample(
     task: Task, k: int, repeats: int, by_time: bool, test_data: Table | None
 ) -> tuple[Task, list[Fold], str]:
     """The task as it is evaluated, its outer folds, and a few words on them."""
+    data, blending = mark_copies(task.data), task.stack.blending
     if test_data is not None:
-        task, fold = _with_test_data(replace(task, data=mark_copies(task.data)), test_data)
+        task, fold = with_test_data(replace(task, data=data), test_data)
         return task, [fold], f"Test data of {counted(len(fold.test), 'row')}"
 
-    blending = task.stack.blending
-    outer: Repeated | TimeSeries = Repeated(repeats)
-    if isinstance(blending, TimeSeries):  # whoever trains in time order wants to be tested so
-        outer = TimeSeries(offset=blending.offset)
-    elif by_time:
-        outer = TimeSeries()
-        task = replace(task, stack=replace(task.stack, blending=outer))
-    elif task.data.groups is not None and task.data.groups.max() < 2:
+    if by_time or isinstance(
+        blending, TimeSeries | TimeSeriesSplit
+    ):  # what trains in time order is tested so
+        data = in_time_order(data)
+    if data.groups is not None and data.groups.max() < 2:
         raise ValueError(
             f"'{task.marks.group}' has fewer than three groups: one to test, and two to train the stack."
         )
-    task = replace(task, data=mark_copies(task.data))
-    folds = make_folds(task.data, outer, k, task.seed)
-    return task, folds, describe_folds(task.data, outer, folds)
+    task = replace(task, data=data)
+    outer = TimeSeries(offset=blending.offset) if isinstance(blending, TimeSeries) else Repeated(repeats)
+    folds = make_folds(data, outer, k, task.seed)
+    if data.time is not None and data.groups is None:
+        folds = _trainable(task, folds)
+    return task, folds, describe_folds(data, outer, folds)
 
 
-def _with_test_data(task: Task, test_data: Table) -> tuple[Task, Fold]:
-    """One table of the training rows followed by the test rows."""
-    domain, train = task.table.domain, task.data
-    target = domain.class_var
-    if target.name not in test_data.domain:
-        raise ValueError(f"The test data lacks the target '{target.name}'.")
-    views = [member.columns for member in task.stack.members if not member.spans]
-    used = [domain.attributes[position] for position in task.used]
-    test_data = matched(
-        test_data, used, target, lambda absent, names: check_whole_views(views, absent, names)
-    )
-    test = transformed(test_data, domain)
-    given = labels(values_of(test_data, test_data.domain[target.name])).to_numpy()
-    if len(new := np.unique(given[np.isnan(test.Y) & (given != "")])):
-        raise ValueError(f"The test data has target values that the training data does not: {quoted(new)}.")
-    if not len(rows := np.flatnonzero(~np.isnan(test.Y))):
-        raise ValueError("The test data has no row with a known target.")
-    test = test[rows]
-
-    def extended(values: np.ndarray | None, more: np.ndarray) -> np.ndarray | None:
-        return None if values is None else np.concatenate([values, more.astype(values.dtype)])
-
-    table = Table.concatenate([task.table[task.rows], test])
-    groups = np.arange(len(test))
-    if task.marks.group and task.marks.group in test_data.domain:
-        table, groups = _with_test_groups(task, table, test_data[rows])
-    fresh = len(train) + np.arange(len(test))  # codes that no training row has
-    data = replace(
-        train,
-        features=TableFeatures.of(table).select(task.used),
-        y=table.Y.astype(train.y.dtype),
-        weights=extended(train.weights, np.ones(len(test))),
-        groups=extended(train.groups, len(train) + groups),
-        time=extended(train.time, _test_times(task, test)),
-        copies=extended(train.copies, fresh),
-    )
-    return replace(task, data=data, table=table, rows=np.arange(len(table))), Fold(
-        np.arange(len(train)), fresh
-    )
-
-
-def _with_test_groups(task: Task, both: Table, test: Table) -> tuple[Table, np.ndarray]:
-    """The table with the test rows' subjects, whom the training column does not know; and their codes."""
-    name, domain = task.marks.group, both.domain
-    theirs, ours = (labels(values_of(table, table.domain[name])) for table in (test, task.table[task.rows]))
-    if shared := sorted(set(theirs) & set(ours)):
-        raise ValueError(
-            f"The test data shares values of '{name}' with the training data: {quoted(shared)}. "
-            "Split by group; or to test on known groups, unset the group in View Splitter."
-        )
-    values, codes = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
-    variable = DiscreteVariable(name, [value or "?" for value in values])
-    variable.attributes = dict(domain[name].attributes)
-    attributes, metas = (
-        [variable if v.name == name else v for v in part] for part in (domain.attributes, domain.metas)
-    )
-    return rearranged(
-        both, Domain(attributes, domain.class_var, metas), {variable.name: codes.astype(float)}
-    ), codes[len(ours) :]
-
-
-def _test_times(task: Task, test: Table) -> np.ndarray:
-    if task.data.time is None:
-        return np.zeros(len(test))
-    times = test.get_column(task.marks.time)
-    if task.data.groups is None and (times <= task.data.time.max()).any():
-        raise ValueError(f"By '{task.marks.time}', some test rows are not later than all the training rows.")
-    return np.nan_to_num(times, nan=np.inf)
+def _trainable(task: Task, folds: list[Fold]) -> list[Fold]:
+    """Without the first folds in time, whose past is too short for the stack to split again."""
+    for first, fold in enumerate(folds[:-1]):
+        with suppress(ValueError):  # the last fold raises it, if none will do
+            task.stack.folds_within(task.data, task.seed, fold.train)
+            return folds[first:]
+    return folds[-1:]

@@ -1,0 +1,91 @@
+"""Evaluation on a separate table of test rows."""
+
+from dataclasses import replace
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Table
+
+from ...core.folds import Fold
+from ...core.gaps import check_whole_views
+from ...core.messages import quoted
+from ...core.text import labels
+from ..cells import values_of
+from ..matching import matched, transformed, with_spelling
+from ..stacking import Task
+from ..tables import TableFeatures, rearranged
+
+
+def with_test_data(task: Task, test_data: Table) -> tuple[Task, Fold]:
+    """One table of the training rows followed by the test rows."""
+    domain, train = task.table.domain, task.data
+    target = domain.class_var
+    test_data = with_spelling(test_data, [variable.name for variable in domain.variables + domain.metas])
+    for name, role in {target.name: "target", **task.marks.roles}.items():
+        if name not in test_data.domain:  # without its groups and times, a leak could not be ruled out
+            raise ValueError(f"The test data lacks the {role} column '{name}'.")
+    views = [member.columns for member in task.stack.members if not member.spans]
+    used = [domain.attributes[position] for position in task.used]
+    test_data = matched(
+        test_data, used, target, lambda absent, names: check_whole_views(views, absent, names)
+    )
+    test = transformed(test_data, domain, task.marks.views)
+    given = labels(values_of(test_data, test_data.domain[target.name])).to_numpy()
+    if len(new := np.unique(given[np.isnan(test.Y) & (given != "")])):
+        raise ValueError(f"The test data has target values that the training data does not: {quoted(new)}.")
+    if not len(rows := np.flatnonzero(~np.isnan(test.Y))):
+        raise ValueError("The test data has no row with a known target.")
+    test = test[rows]
+
+    def extended(values: np.ndarray | None, more: np.ndarray) -> np.ndarray | None:
+        return None if values is None else np.concatenate([values, more.astype(values.dtype)])
+
+    table = Table.concatenate([_unweighted(task.table[task.rows]), _unweighted(test)])
+    groups = np.arange(len(test))
+    if task.marks.group:
+        table, groups = _with_test_groups(task, table, test_data[rows])
+    fresh = len(train) + np.arange(len(test))  # codes that no training row has
+    data = replace(
+        train,
+        features=TableFeatures.of(table).select(task.used),
+        y=table.Y.astype(train.y.dtype),
+        weights=extended(train.weights, np.ones(len(test))),
+        groups=extended(train.groups, len(train) + groups),
+        time=extended(train.time, _test_times(task, test)),
+        copies=extended(train.copies, fresh),
+    )
+    return replace(task, data=data, table=table, rows=np.arange(len(table))), Fold(
+        np.arange(len(train)), fresh
+    )
+
+
+def _unweighted(table: Table) -> Table:
+    return Table.from_numpy(table.domain, table.X, table.Y, table.metas, ids=table.ids)
+
+
+def _with_test_groups(task: Task, both: Table, test: Table) -> tuple[Table, np.ndarray]:
+    """The table with the test rows' subjects, whom the training column does not know; and their codes."""
+    name, domain = task.marks.group, both.domain
+    theirs, ours = (labels(values_of(table, table.domain[name])) for table in (test, task.table[task.rows]))
+    if shared := sorted(set(theirs) & set(ours)):
+        raise ValueError(
+            f"The test data shares values of '{name}' with the training data: {quoted(shared)}. "
+            "Split by group; or to test on known groups, unset the group in View Splitter."
+        )
+    values, codes = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
+    variable = DiscreteVariable(name, [value or "?" for value in values])
+    variable.attributes = dict(domain[name].attributes)
+    attributes, metas = (
+        [variable if v.name == name else v for v in part] for part in (domain.attributes, domain.metas)
+    )
+    return rearranged(
+        both, Domain(attributes, domain.class_var, metas), {variable.name: codes.astype(float)}
+    ), codes[len(ours) :]
+
+
+def _test_times(task: Task, test: Table) -> np.ndarray:
+    if task.data.time is None:
+        return np.zeros(len(test))
+    times = test.get_column(task.marks.time)
+    if task.data.groups is None and (times <= task.data.time.max()).any():
+        raise ValueError(f"By '{task.marks.time}', some test rows are not later than all the training rows.")
+    return np.nan_to_num(times, nan=np.inf)
