@@ -1,5 +1,6 @@
 """The real widgets: how soon they answer, and how long they hold the GUI thread."""
 
+import gc
 import os
 import time
 
@@ -60,7 +61,7 @@ def changing_the_combiner(sets):
         widget.onDeleteWidget()
 
 
-def responsiveness(sets):
+def splitting_wide_data():
     names = [f"view{number % 5}_{number}" for number in range(50_000)]
     wide = as_table(
         pd.DataFrame(np.random.default_rng(0).normal(size=(200, 50_000)), columns=names),
@@ -75,6 +76,12 @@ def responsiveness(sets):
 
     header("Widget", "Data", "Longest hold of the GUI thread", "Deleting it while it computes")
     row(splitter.name, "50,000 columns", f"{max(early, late) * 1000:.0f} ms", "")
+    splitter.onDeleteWidget()
+
+
+def responsiveness(sets):
+    splitting_wide_data()
+    gc.collect()  # or collecting its columns would count against the next widget
     data = timing_sets(sets)[-1]
     for kind in (OWViewSplitter, OWMultiViewStacking, OWPerViewEvaluation):
         widget = opened(kind, marked_table(data))

@@ -12,8 +12,8 @@ from .dataset import Dataset
 from .folds import Fold
 from .gaps import rows_for_members
 from .members import Member
+from .recall import CrossFit, keep, recall
 from .store import Store, key_of
-from .trainer import Predictor
 from .workers import Job, Progress, run_jobs
 
 TOO_FEW_ROWS = "not used: too few rows"
@@ -30,14 +30,6 @@ class Round(NamedTuple):
     test: np.ndarray | None = None  # rows to predict; without them, the predictors are kept
     shortcuts: bool = True
     refit: bool = True  # else the first fold's fit is the final one
-
-
-class CrossFit(NamedTuple):
-    """What one member gave in one round."""
-
-    predictor: Predictor | None
-    predictions: np.ndarray  # held out in training rows; NaN where a row lacks the view or was not predicted
-    method: str | None  # None where the member was fitted for each fold
 
 
 @dataclass(eq=False)
@@ -175,11 +167,11 @@ def cross_fit(
 
     store = Store(memory) if memory else None
     keys = [key_of(plan.content(), seed) if store else None for plan in plans]
-    fits: list[Any] = [store and store.get(key) for key in keys]
+    fits: list[Any] = [store and recall(store, key) for key in keys]
     jobs = {position: plan.jobs(seed) for position, plan in enumerate(plans) if fits[position] is None}
     results = iter(run_jobs([job for some in jobs.values() for job in some], n_jobs, progress))
     for position, some in jobs.items():
         fits[position] = plans[position].assemble([next(results) for _ in some])
         if store:
-            store.put(keys[position], fits[position])
+            keep(store, keys[position], fits[position])
     return fits

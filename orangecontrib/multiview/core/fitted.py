@@ -84,8 +84,8 @@ class FittedStack(Predictor):
     def _needed_views(self) -> Iterator[Sequence[int]]:
         for position in self.combinations.needed:
             member, predictor = self.members[position], self.predictors[position]
-            if isinstance(predictor, FittedStack):
-                yield from ([member.columns[i] for i in view] for view in predictor._needed_views())
+            if predictor is not None and next(member.trainer.leaves()) is not member.trainer:  # nested views
+                yield from ([member.columns[i] for i in view] for view in predictor.model._needed_views())
             elif not member.spans:
                 yield member.columns
 

@@ -6,6 +6,7 @@ import os
 import pickle
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NamedTuple, Protocol
 
@@ -135,10 +136,10 @@ class Store:
             )
         self.shelf: _Shelf = _in_this_process if location is True else _OnDisk(location)
 
-    def get(self, key: Key | None) -> Any:
-        """A copy of what was put under the key, or None."""
+    def get(self, key: Key | None) -> Callable[[], Any] | None:
+        """A function that makes a copy of what was put under the key; None if nothing was."""
         packed = None if key is None else self.shelf.get(key)
-        return None if packed is None else _Unpickler(packed).load()
+        return None if packed is None else lambda: _Unpickler(packed).load()
 
     def put(self, key: Key | None, value: Any) -> None:
         """Keep a copy, if one can be made."""

@@ -1,31 +1,37 @@
 """What a fitted stack tells its user, the same in both faces."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from .combiners.learned import MetaLearner, MetaModel
 from .combiners.meta_features import MetaFeatures
 from .fitted import FittedStack
+from .trainer import Predictor
 
 
-class FittedMember(NamedTuple):
+@dataclass(frozen=True)
+class FittedMember:
     """One learner on one view."""
 
     view: str
     learner: str
-    model: Any  # as the learner's own library returned it; it takes only the view's columns
+    predictor: Predictor | None = field(repr=False)
     weight: float
     held_out_by: str  # "10 folds", "out-of-bag", "leave-one-out" ...
+
+    @property
+    def model(self) -> Any:
+        """As the learner's own library returned it. It takes only the view's columns."""
+        return self.predictor and self.predictor.model
 
 
 def fitted_members(fitted: FittedStack) -> list[FittedMember]:
     """The members, in the order of their views."""
     parts = zip(fitted.members, fitted.predictors, fitted.weights, fitted.methods, strict=True)
     return [
-        FittedMember(
-            str(member.view), member.trainer.name, predictor and predictor.model, float(weight), method
-        )
+        FittedMember(str(member.view), member.trainer.name, predictor, float(weight), method)
         for member, predictor, weight, method in parts
     ]
 

@@ -1,12 +1,12 @@
 """View Splitter's list of columns, which can be filtered, ticked and dragged."""
 
+from collections import Counter
 from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QMimeData, QModelIndex, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 
 from ..core.naming import Proposal
-from ..learners.marks import views_by_column
 
 #: A drag carries no content: what is dragged is the selection.
 MIME_TYPE = "application/x-multiview-columns"
@@ -26,15 +26,18 @@ class ColumnsModel(QAbstractTableModel):
         self.listed: list[str] = []
         self.views_of: dict[str, list[str]] = {}
         self.view: str | None = None
+        self._tally: Counter[int] = Counter()  # the columns by their number of views
         self.colours: dict[str, Any] = {}
 
-    def show_views(self, columns: list[str], views: Proposal, colours: dict[str, Any]) -> None:
+    def show_views(self, columns: list[str], views_of: Proposal, colours: dict[str, Any]) -> None:
         """Take new views. `list_only` must follow."""
-        self.columns, self.views_of, self.colours = columns, views_by_column(views), colours
+        self.columns, self.views_of, self.colours = columns, views_of, colours
+        self._tally = Counter(map(len, views_of.values()))
+        self._tally[0] = len(columns) - len(views_of)
 
     def count(self, kind: str) -> int:
         """The number of columns of one of `KINDS`."""
-        return sum(KINDS[kind](len(self.views_of.get(column, ()))) for column in self.columns)
+        return sum(count for n_views, count in self._tally.items() if KINDS[kind](n_views))
 
     def list_only(self, text: str, kind: str, view: str | None) -> None:
         """Filter the rows, and tick those in `view`. The selection stays if the rows do."""

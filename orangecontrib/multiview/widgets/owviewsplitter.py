@@ -175,7 +175,7 @@ class OWViewSplitter(ComputingWidget):
         self.as_classes_box.setChecked(result.roles.get("as_classes", False))
         self.as_classes_box.setEnabled(result.target_is_numeric)
         self.source_box.show_annotations(result.annotations)
-        self.editor.show_proposal(result.proposal, result.columns, self.chosen_view)
+        self.editor.show_split(result, self.chosen_view)
 
     def on_done(self, result: Split) -> None:
         self.split = result

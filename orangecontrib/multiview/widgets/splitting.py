@@ -70,7 +70,8 @@ class Split:
     annotations: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
     proposal: Proposal = field(default_factory=dict)
-    views: Proposal = field(default_factory=dict)  # those of the table
+    views: Proposal = field(default_factory=dict)  # the proposal with the edits
+    views_of: Proposal = field(default_factory=dict)  # each column's
     table: Table | None = None
     summary: Table | None = None
     warnings: dict[str, str] = field(default_factory=dict)  # by the name of the widget's message
@@ -93,14 +94,12 @@ def split(tables: list[Table], choices: Choices, progress: Progress) -> Iterator
         result = replace(result, columns=[v.name for v in candidates(data) if v.name not in reserved])
         progress(0.2)
         marked = marks_of(data.domain).views if choices.source == "names" else {}
-        result = replace(
-            result, proposal=marked or propose(data, result.columns, choices.source, choices.argument)
-        )
+        proposal = marked or propose(data, result.columns, choices.source, choices.argument)
+        views = choices.edits.apply(proposal, result.columns)
+        result = replace(result, proposal=proposal, views=views, views_of=views_by_column(views))
         yield result
         progress(0.5)
-        result = _with_table(
-            result, data, replace(marks, views=choices.edits.apply(result.proposal, result.columns)), choices
-        )
+        result = _with_table(result, data, replace(marks, views=views), choices)
     except ValueError as error:
         result = replace(result, error=str(error))
     yield result
@@ -152,6 +151,7 @@ def _with_table(result: Split, data: Table, marks: Marks, choices: Choices) -> S
             result, warnings={"no_views": why_no_views(data) if from_names else "There are no views."}
         )
     table = with_marks(data, marks, result.roles["target"], result.roles["as_classes"])
+    table.domain.index(0)  # Orange builds a domain's index on first use, which must not be on the GUI thread
     warnings = {
         "suspects": " ".join(roles.suspect_columns(table)),
         "no_target": "" if result.roles["target"] else "Pick the target column.",
@@ -159,7 +159,6 @@ def _with_table(result: Split, data: Table, marks: Marks, choices: Choices) -> S
     }
     return replace(
         result,
-        views=marks.views,
         table=table,
         summary=summarise_views(table),
         warnings=result.warnings | warnings,

@@ -10,9 +10,10 @@ from AnyQt.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QLineEd
 
 from ..core.messages import numbered
 from ..core.naming import Proposal
+from ..learners.marks import views_by_column
 from .colours import view_colours
 from .columns_model import KINDS, MIME_TYPE, ColumnsModel
-from .splitting import Edits
+from .splitting import Edits, Split
 from .tables import cell, table_view
 
 MISSING_COLUMN = 2
@@ -79,11 +80,11 @@ class ViewEditor(QWidget):
         """The view whose columns are ticked."""
         return self.views_table.currentIndex().siblingAtColumn(0).data(Qt.UserRole)
 
-    def show_proposal(self, proposal: Proposal, columns: list[str], current: str | None) -> None:
+    def show_split(self, split: Split, current: str | None) -> None:
         """Show views for other data, or for other choices."""
-        if (proposal, columns) != (self.proposal, self.columns):
-            self.proposal, self.columns = proposal, columns
-            self.refresh(current)
+        if (split.proposal, split.columns) != (self.proposal, self.columns):
+            self.proposal, self.columns = split.proposal, split.columns
+            self._show_views(split.views, split.views_of, current)
 
     def show_missing(self, lacking: Mapping[str, int]) -> None:
         """Fill in how many rows lack each view."""
@@ -92,7 +93,11 @@ class ViewEditor(QWidget):
 
     def refresh(self, current: str | None) -> None:
         """Apply the edits anew."""
-        self.views = self.edits.apply(self.proposal, self.columns)
+        views = self.edits.apply(self.proposal, self.columns)
+        self._show_views(views, views_by_column(views), current)
+
+    def _show_views(self, views: Proposal, views_of: Proposal, current: str | None) -> None:
+        self.views = views
         colours = view_colours(self.views)
         self._refreshing = True
         self.views_model.setRowCount(0)
@@ -105,7 +110,7 @@ class ViewEditor(QWidget):
             self.views_model.index(list(self.views).index(current) if current in self.views else 0, 0)
         )
         self._refreshing = False
-        self.columns_model.show_views(self.columns, self.views, colours)
+        self.columns_model.show_views(self.columns, views_of, colours)
         for position, kind in enumerate(KINDS):
             self.kind_box.setItemText(position, f"{kind} ({self.columns_model.count(kind)})")
         self._show_columns()
