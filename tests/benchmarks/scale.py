@@ -38,7 +38,8 @@ def large_data(_sets):
         "Rows", "Columns", "Views", "Fit", "Peak memory, with the data", "Accuracy", "HistGradientBoosting's"
     )
     for shape in SHAPES:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        # A spawned process would report this one's peak memory, if that is higher.
+        with ProcessPoolExecutor(1, get_context("forkserver")) as process:
             seconds, gigabytes, ours, peer = process.submit(run, *shape).result()
         row(
             *(f"{size:,}" for size in shape),
