@@ -80,7 +80,7 @@ def show_scores(
     for name, row in zip(scores.metas[:, 0], shown, strict=True):
         label = cell((titles or {}).get(name, name), colour=colours and colours.get(name, NEUTRAL))
         model.appendRow(
-            [label, *(cell(f"{score:.3f}", bold=score == top) for score, top in zip(row, best, strict=True))]
+            [label, *(cell(f"{score:z.3f}", bold=score == top) for score, top in zip(row, best, strict=True))]
         )
 
 

@@ -42,7 +42,7 @@ def _draw_panel(
     known, margins = np.isfinite(panel.values), np.nan_to_num(panel.margins)
     if not known.any():
         return
-    texts = [f"{value:.3f}" if abs(value) < 1000 else f"{value:.4g}" for value in panel.values]
+    texts = [f"{value:z.3f}" if abs(value) < 1000 else f"{value:.4g}" for value in panel.values]
     start, end = left + 18, left + width - canvas.width_of(texts) - 30
     reach = np.r_[(panel.values - margins)[known], (panel.values + margins)[known], [0] * panel.from_zero]
     ticks = np.array(
