@@ -57,6 +57,31 @@ def test_processes_take_over_from_idle_threads(tmp_path):
     assert places[-1] != os.getpid()
 
 
+@pytest.mark.parametrize("ending", ["cancelled", "failed"])
+def test_a_run_that_ends_early_leaves_another_in_the_processes_alone(tmp_path, ending):
+    moved, over = tmp_path / "moved", tmp_path / "over"
+    tell_where = waits_then_tells_where(moved)
+
+    def job():
+        if not over.exists():
+            time.sleep(0.03)
+        return tell_where()
+
+    def fail(share=1):
+        if share:
+            raise ZeroDivisionError
+
+    def end_another_run(_share):
+        if moved.exists() and not over.exists():
+            with pytest.raises(ZeroDivisionError):
+                run_jobs([call(fail if ending == "failed" else os.getpid, ("code", "data"))] * 600, 2, fail)
+            over.touch()
+
+    places = run_jobs([call(job, ("code", "data"))] * 600, 2, end_another_run)
+    assert over.exists()
+    assert places[-1] != os.getpid()
+
+
 def test_jobs_that_cannot_travel_stay_on_threads(tmp_path, monkeypatch):
     monkeypatch.setattr(processes, "SECONDS_TO_START", 0)
     job = call(waits_then_tells_where(tmp_path / "moved"), (threading.Lock(), "data"))

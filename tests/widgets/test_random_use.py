@@ -44,14 +44,14 @@ MULTIPLE = ("more_data", "learners")
 
 
 def state(canvas, widget):
-    """The tables that it has sent, and its errors."""
+    """Its errors, and the tables that it has sent."""
     outputs = {name: canvas.output(signal) for name, signal in vars(widget.Outputs).items()}
     tables = {
         name: each and np.nan_to_num(each.X).round(6).tolist()
         for name, each in outputs.items()
         if isinstance(each, Table | None)
     }
-    return tables, len(widget.Error.active)
+    return [str(message) for message in widget.Error.active], tables
 
 
 @pytest.mark.parametrize("seed", range(3))

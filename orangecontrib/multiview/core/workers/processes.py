@@ -2,8 +2,10 @@
 
 import pickle
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import joblib
@@ -21,6 +23,20 @@ class _History:
     seconds_lost = 0.0
     #: When jobs of each kind last went to the processes.
     last_used: dict[Any, float] = {}  # noqa: RUF012
+
+
+_in_use = threading.Lock()
+
+
+@contextmanager
+def claimed() -> Iterator[bool]:
+    """Whether they were free. One run has them at a time, as joblib kills them all if a run ends early."""
+    were_free = _in_use.acquire(blocking=False)
+    try:
+        yield were_free
+    finally:
+        if were_free:
+            _in_use.release()
 
 
 def are_worth_it(seconds_just_lost: float, seconds_to_gain: float) -> bool:

@@ -68,9 +68,10 @@ def _as_finished(jobs: Sequence[Job], n_jobs: int | None) -> Generator[Outcome, 
     if min(n_workers, len(jobs)) <= 1:
         yield from (run_here(position, job.work, job.data, None) for position, job in waiting.items())
         return
-    if not processes.are_ready_for(jobs, n_workers):
-        yield from Threads(waiting, n_workers).run()
-    yield from _through_joblib(waiting, n_workers)
+    with processes.claimed() as were_free:
+        if not (were_free and processes.are_ready_for(jobs, n_workers)):
+            yield from Threads(waiting, n_workers).run(may_hand_over=were_free)
+        yield from _through_joblib(waiting, n_workers)
 
 
 def _through_joblib(waiting: dict[int, Job], n_jobs: int | None) -> Iterator[Outcome]:

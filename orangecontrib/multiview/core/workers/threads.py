@@ -29,9 +29,10 @@ class Threads:
         self.claiming = threading.Lock()
         self.stopped = threading.Event()
 
-    def run(self) -> Iterator[Outcome]:
+    def run(self, may_hand_over: bool) -> Iterator[Outcome]:
         """The outcomes as they come. When it ends or is closed, no job is still running."""
-        threading.Thread(target=self._watch, daemon=True).start()
+        if may_hand_over:
+            threading.Thread(target=self._watch, daemon=True).start()
         with ThreadPoolExecutor(self.n_workers) as pool:
             try:
                 futures: list[Future[Outcome | None]] = []
