@@ -82,6 +82,16 @@ def test_a_run_that_ends_early_leaves_another_in_the_processes_alone(tmp_path, e
     assert places[-1] != os.getpid()
 
 
+def test_short_jobs_do_not_wait_for_processes_that_were_killed(tmp_path):
+    def cancel(_share):
+        if (tmp_path / "moved").exists():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs([call(waits_then_tells_where(tmp_path / "moved"), ("code", "data"))] * 600, 2, cancel)
+    assert run_jobs([call(os.getpid, ("code", "data"))] * 600, 2)[0] == os.getpid()
+
+
 def test_jobs_that_cannot_travel_stay_on_threads(tmp_path, monkeypatch):
     monkeypatch.setattr(processes, "SECONDS_TO_START", 0)
     job = call(waits_then_tells_where(tmp_path / "moved"), (threading.Lock(), "data"))

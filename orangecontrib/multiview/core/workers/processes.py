@@ -67,6 +67,12 @@ def are_ready_for(jobs: Sequence[Job], n_workers: int) -> bool:
     return last_used is not None and time.monotonic() - last_used < SECONDS_ALIVE and prepare(jobs, n_workers)
 
 
+def forget() -> None:
+    """They were killed, so the next start must be worth its cost anew."""
+    _History.seconds_lost = 0.0
+    _History.last_used.clear()
+
+
 def _luggage(jobs: Sequence[Job]) -> list[tuple[Any, Any]]:
     return list({id(job.luggage): job.luggage for job in jobs if job.luggage is not None}.values())
 

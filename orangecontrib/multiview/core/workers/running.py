@@ -71,7 +71,11 @@ def _as_finished(jobs: Sequence[Job], n_jobs: int | None) -> Generator[Outcome, 
     with processes.claimed() as were_free:
         if not (were_free and processes.are_ready_for(jobs, n_workers)):
             yield from Threads(waiting, n_workers).run(may_hand_over=were_free)
-        yield from _through_joblib(waiting, n_workers)
+        try:
+            yield from _through_joblib(waiting, n_workers)
+        except BaseException:
+            processes.forget()
+            raise
 
 
 def _through_joblib(waiting: dict[int, Job], n_jobs: int | None) -> Iterator[Outcome]:
