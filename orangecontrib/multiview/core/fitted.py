@@ -9,7 +9,7 @@ import numpy as np
 from .dataset import Features
 from .gaps import check_whole_views, rows_for_members
 from .held_out import Combinations, HeldOut, lone_or_pooled
-from .members import Member, check_values
+from .members import Member, check_values, positions_by_view
 from .messages import absent_columns
 from .trainer import Predictor
 from .workers import map_on_threads
@@ -120,10 +120,7 @@ class FittedStack(Predictor):
     @property
     def members_by_view(self) -> dict[str, list[int]]:
         """The positions of each view's members."""
-        positions: dict[str, list[int]] = {}
-        for position, member in enumerate(self.members):
-            positions.setdefault(str(member.view), []).append(position)
-        return positions
+        return positions_by_view(self.members)
 
     @property
     def view_weights(self) -> dict[str, float]:

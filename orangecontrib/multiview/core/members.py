@@ -54,6 +54,14 @@ class Member:
             raise LearnerError(f"{self.trainer.name} failed {place}: {cause}") from error
 
 
+def positions_by_view(members: Sequence[Member]) -> dict[str, list[int]]:
+    """The positions of each view's members."""
+    positions: dict[str, list[int]] = {}
+    for position, member in enumerate(members):
+        positions.setdefault(str(member.view), []).append(position)
+    return positions
+
+
 def check_values(features: Features, members: Sequence[Member], pass_through: Sequence[int]) -> None:
     """Refuse numbers that a learner cannot take, naming their column."""
     limits: dict[float, set[int]] = {Trainer.largest_value: set(pass_through)}

@@ -10,7 +10,7 @@ from ..dataset import Dataset
 from ..folds import Fold
 from ..gaps import rows_for_members
 from ..held_out import HeldOut
-from ..members import Member, check_values
+from ..members import Member, check_values, positions_by_view
 from ..recipe import on_all_views
 from ..stack import Stack
 from ..workers import Progress
@@ -58,10 +58,11 @@ def nest(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress
         predictions = np.stack([results[number].predictions for results in fits])
         held_out = HeldOut(members, predictions[:, train], passed.take(train))
         folds.append(OuterFold(held_out, predictions[:, test], passed.take(test)))
-    views: dict[str, list[int]] = {}
-    for position, member in enumerate(stack.members):
-        if not member.spans:
-            views.setdefault(str(member.view), []).append(position)
+    views = {
+        view: positions
+        for view, positions in positions_by_view(stack.members).items()
+        if not stack.members[positions[0]].spans
+    }
     return Nesting(folds, len(stack.members), concatenated, views)
 
 

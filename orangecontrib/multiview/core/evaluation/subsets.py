@@ -46,8 +46,11 @@ class SubsetPools:
         self.pools = Combinations(Pool(), fold.held_out, seed)
         self._losses: dict[Subset, np.ndarray] = {}
 
+    def _members(self, subset: Subset) -> list[int]:
+        return [position for view in sorted(subset) for position in self.views[view]]
+
     def _among(self, subset: Subset) -> Combinations:
-        return self.pools.among([position for view in sorted(subset) for position in self.views[view]])
+        return self.pools.among(self._members(subset))
 
     def loss_of_members(self, positions: list[int]) -> np.ndarray:
         """Each test row's loss under the pool of some members."""
@@ -59,8 +62,7 @@ class SubsetPools:
     def loss(self, subset: Subset) -> np.ndarray:
         """Each test row's loss. With no view, it is the prior's."""
         if subset not in self._losses:
-            predictions = self._among(subset).predict(self.fold.predictions, self.fold.test.features)
-            self._losses[subset] = losses(predictions, self.fold.test)
+            self._losses[subset] = self.loss_of_members(self._members(subset))
         return self._losses[subset]
 
     def training_loss(self, subset: Subset) -> float:
