@@ -67,14 +67,13 @@ class Preprocessing(Trainer):
 
 def _following(table: Table, before: Table, data: Dataset) -> Dataset:
     """The preprocessed table as a dataset. Groups and times follow their rows, if those can be traced."""
-    if len(table) != len(data):
+    if not np.array_equal(table.ids, before.ids):
         ids, firsts = np.unique(before.ids, return_index=True)
         places = pd.Index(ids).get_indexer(table.ids)
-        data = (
-            data.take(firsts[places])
-            if (places >= 0).all()
-            else replace(data, groups=None, time=None, copies=None)
-        )
+        if (places >= 0).all():
+            data = data.take(firsts[places])
+        elif len(table) != len(data):
+            data = replace(data, groups=None, time=None, copies=None)
     weights = table.W if table.has_weights() else None
     return replace(data, features=TableFeatures.of(table), y=table.Y.astype(data.y.dtype), weights=weights)
 
