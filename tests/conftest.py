@@ -13,15 +13,16 @@ from Orange.data import Table
 
 from orangecontrib.multiview import assign_views
 
-from .faces import OrangeFace, ScikitFace
+from .apis import OrangeAPI, ScikitAPI
+from .chunk_fixtures import chunks, made_items  # noqa: F401
 from .recording import LOG
 
 # Writing into a table that came from upstream then raises.
 Table.LOCKING = True
 
 
-@pytest.fixture(params=[ScikitFace, OrangeFace], ids=["sklearn", "orange"])
-def face(request):
+@pytest.fixture(params=[ScikitAPI, OrangeAPI], ids=["sklearn", "orange"])
+def api(request):
     return request.param
 
 

@@ -9,7 +9,7 @@ from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.transformation import Transformation
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 
-from .faces import two_views
+from .apis import two_views
 
 
 @dataclass

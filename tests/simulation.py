@@ -5,7 +5,7 @@ import pandas as pd
 
 from orangecontrib.multiview import assign_views
 
-from .faces import as_table
+from .apis import as_table
 
 
 def _marked(views, y):

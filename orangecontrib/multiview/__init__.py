@@ -1,36 +1,36 @@
-"""Multi-view stacking for Orange. The scikit-learn face is `orangecontrib.multiview.estimators`."""
+"""Multi-view stacking for Orange. The scikit-learn API is `orangecontrib.multiview.estimators`."""
 
 from importlib import import_module
 from typing import Any
 
 # Resolved on first use, so that importing `estimators` loads neither Orange nor Qt.
 _HOMES = {
-    "LearnerError": "core.messages",
-    "ViewWarning": "core.messages",
+    "LearnerError": "core.exceptions",
+    "ViewWarning": "core.exceptions",
     "ChunkWarning": "core.chunks.trainer",
-    "Holdout": "core.folds",
-    "Repeated": "core.folds",
-    "TimeSeries": "core.folds",
-    "assign_views": "learners.assignment",
-    "views_of": "learners.marks",
-    "join_views": "learners.joining",
-    "propose_views": "learners.proposals",
-    "suspect_columns": "learners.roles",
-    "summarise_views": "learners.marks",
-    "select_view": "learners.marks",
-    "rows_lacking": "learners.marks",
-    "MultiViewStackingLearner": "learners.stacking",
-    "MultiViewStackingModel": "learners.model",
+    "Holdout": "core.splitters",
+    "Repeated": "core.splitters",
+    "TimeSeries": "core.splitters",
+    "assign_views": "learners.views.assignment",
+    "views_of": "learners.views.marks",
+    "join_views": "learners.joining.join",
+    "propose_views": "learners.views.proposals",
+    "suspect_columns": "learners.data.roles",
+    "summarise_views": "learners.views.marks",
+    "select_view": "learners.views.marks",
+    "rows_lacking": "learners.views.marks",
+    "MultiViewStackingLearner": "learners.stacking.learner",
+    "MultiViewStackingModel": "learners.stacking.model",
     "evaluate_views": "learners.evaluation",
     "ViewEvaluation": "learners.evaluation",
     "BaggedLearner": "learners.ensembles",
     "BoostedLearner": "learners.ensembles",
     "ForestLearner": "learners.ensembles",
-    "OOBImportance": "learners.importance",
-    "ChunkLearner": "learners.chunks",
-    "ChunkModel": "learners.chunks",
-    "load_sample": "learners.samples",
-    "list_samples": "learners.samples",
+    "OOBImportance": "learners.ensembles.importance",
+    "ChunkLearner": "learners.chunks.learner",
+    "ChunkModel": "learners.chunks.learner",
+    "load_sample": "learners.data.samples",
+    "list_samples": "learners.data.samples",
 }
 __all__ = list(_HOMES)
 

@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 
+from .learners.data.samples import load_sample
 from .learners.evaluation import evaluate_views
-from .learners.samples import load_sample
 from .tutorials import FIRST_STACK
 
 SAMPLE, FOLDS = "digits-small", 5  # as in the workflow

@@ -22,7 +22,7 @@ from orangecontrib.multiview import ChunkLearner
 from orangecontrib.multiview.core.chunks import trainer
 from orangecontrib.multiview.estimators import ChunkClassifier
 
-from ..faces import as_table
+from ..apis import as_table
 from .common import header, row, timed
 
 #: Rows, columns, parameters.

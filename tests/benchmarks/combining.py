@@ -4,11 +4,11 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss
 
-from orangecontrib.multiview.core.recipe import COMBINERS
-from orangecontrib.multiview.core.workers import single_threaded_blas
+from orangecontrib.multiview.core.parallel import single_threaded_blas
+from orangecontrib.multiview.core.stacking.build import COMBINERS
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier
 
-from ..core.problems import loss, mixture, simulated, solved_numerically
+from ..core.stacking.problems import loss, mixture, simulated, solved_numerically
 from .common import header, row, timed, timing_sets
 from .sets import positions
 

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from orangecontrib.multiview import BaggedLearner, BoostedLearner, ForestLearner, OOBImportance, assign_views
 
-from ..faces import as_table
+from ..apis import as_table
 from .common import header, row, timed, timing_sets
 
 MEMBERS = 50

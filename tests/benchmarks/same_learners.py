@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, views_of
 from orangecontrib.multiview.estimators import MultiViewStacking, MultiViewStackingClassifier
 
-from ..faces import as_table
+from ..apis import as_table
 from .common import confined, geometric_mean, header, row, timed, timing_sets
 from .sets import positions
 

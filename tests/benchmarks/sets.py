@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn import datasets
 from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit, StratifiedShuffleSplit
 
-from orangecontrib.multiview.core.naming import propose_views
+from orangecontrib.multiview.core.views.detection import propose_views
 from orangecontrib.multiview.samples import DIGITS
 
 SPLITS = 5

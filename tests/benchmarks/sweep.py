@@ -17,7 +17,7 @@ from orangecontrib.multiview.widgets.owoobimportance import OWOOBImportance
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
 
-from ..faces import as_table
+from ..apis import as_table
 from .common import header, row, timed
 from .widgets import opened, run_until
 

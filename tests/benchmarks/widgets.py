@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from Orange.classification import RandomForestLearner
 
-from ..faces import as_table
+from ..apis import as_table
 from .common import header, row, timed, timing_sets
 from .same_learners import marked_table
 

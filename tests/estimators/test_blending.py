@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline, make_union
 
 from orangecontrib.multiview.estimators import BlendingTransformer, Holdout, TimeSeries
 
-from ..faces import two_views
+from ..apis import two_views
 
 X, Y = np.arange(1, 13).reshape(6, 2), np.array([0, 1, 0, 1, 1, 0])
 LOGISTIC = LogisticRegression(solver="liblinear", random_state=1)

@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from orangecontrib.multiview.estimators import MultiViewStacking, load_example_data
 
-from ..faces import two_views
+from ..apis import two_views
 
 
 @pytest.fixture(scope="module")

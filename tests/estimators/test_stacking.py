@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier, MultiViewStackingRegressor
 
-from ..faces import VIEWS, two_views
+from ..apis import VIEWS, two_views
 from ..recording import Recorder, numbered_rows
 
 

@@ -19,9 +19,9 @@ from sklearn.naive_bayes import GaussianNB
 
 from orangecontrib import multiview
 from orangecontrib.multiview import estimators
-from orangecontrib.multiview.core.recipe import COMBINERS
+from orangecontrib.multiview.core.stacking.build import COMBINERS
 
-from ..faces import as_table, two_views
+from ..apis import as_table, two_views
 from .reading import predictions, read_frame
 
 

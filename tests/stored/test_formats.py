@@ -10,9 +10,9 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.multiview import ForestLearner
-from orangecontrib.multiview.core import saving
+from orangecontrib.multiview import persistence as saving
 from orangecontrib.multiview.estimators import ChunkClassifier, MultiViewStackingClassifier
-from orangecontrib.multiview.learners.marks import Marks, marks_of
+from orangecontrib.multiview.learners.views.marks import Marks, marks_of
 
 from .reading import predictions
 

@@ -12,10 +12,10 @@ from Orange.widgets.visualize.owpythagoreanforest import OWPythagoreanForest
 
 from orangecontrib.multiview import BaggedLearner, BoostedLearner, ForestLearner, assign_views
 from orangecontrib.multiview.widgets.owensemble import OWEnsemble
-from orangecontrib.multiview.widgets.wiring import Wiring
+from orangecontrib.multiview.widgets.stacking.wiring import Wiring
 
-from ..faces import as_table, two_views
-from ..learners.test_ensembles import subjects
+from ..apis import as_table, two_views
+from ..learners.ensembles.test_ensembles import subjects
 
 
 @pytest.fixture

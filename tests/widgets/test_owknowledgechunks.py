@@ -9,10 +9,10 @@ from AnyQt.QtCore import Qt
 from Orange.data import Table
 
 from orangecontrib.multiview import assign_views
+from orangecontrib.multiview.widgets.common.tables import BAR_ROLE
 from orangecontrib.multiview.widgets.owknowledgechunks import OWKnowledgeChunks
-from orangecontrib.multiview.widgets.tables import BAR_ROLE
 
-from ..faces import as_table, two_views
+from ..apis import as_table, two_views
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@ from html import escape
 import pytest
 
 from orangecontrib.multiview import load_sample, views_of
-from orangecontrib.multiview.learners.marks import marks_of
+from orangecontrib.multiview.learners.views.marks import marks_of
 from orangecontrib.multiview.samples import SAMPLES
+from orangecontrib.multiview.widgets.common.tables import texts_of
 from orangecontrib.multiview.widgets.owmultiviewsamples import OWMultiViewSamples
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
-from orangecontrib.multiview.widgets.tables import texts_of
 
 
 def choose(canvas, widget, name):

@@ -17,11 +17,11 @@ from Orange.widgets.model.owloadmodel import OWLoadModel
 from Orange.widgets.model.owsavemodel import OWSaveModel
 
 from orangecontrib.multiview import ChunkLearner, Holdout, TimeSeries, assign_views
-from orangecontrib.multiview.core.recipe import COMBINERS
-from orangecontrib.multiview.widgets.column_picker import ColumnPicker
+from orangecontrib.multiview.core.stacking.build import COMBINERS
+from orangecontrib.multiview.widgets.common.column_picker import ColumnPicker
 from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
 
-from ..faces import as_table, two_views
+from ..apis import as_table, two_views
 from ..recording import RecordingLearner, numbered_rows
 
 AUTO, FIRST, SECOND = 2, 3, 4  # the grid's columns

@@ -11,11 +11,11 @@ from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
 from orangewidget.io import PngFormat, SvgFormat
 
 from orangecontrib.multiview import assign_views
-from orangecontrib.multiview.widgets.base import REPORT_WIDTH
+from orangecontrib.multiview.widgets.common.base import REPORT_WIDTH
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.plots.heatmap import HeatMap
 
-from ..faces import as_table, two_views
+from ..apis import as_table, two_views
 
 MODELS = ["sepal", "petal", "Concatenated", "Average", "Stack"]
 

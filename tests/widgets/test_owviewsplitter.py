@@ -6,11 +6,11 @@ from AnyQt.QtWidgets import QLineEdit
 from Orange.data import Domain, StringVariable, Table
 
 from orangecontrib.multiview import assign_views, views_of
-from orangecontrib.multiview.learners.marks import marks_of
+from orangecontrib.multiview.learners.views.marks import marks_of
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
 
-from ..faces import as_table, two_views
-from ..learners.test_joining import mice
+from ..apis import as_table, two_views
+from ..learners.joining.test_joining import mice
 
 
 def study(**more):

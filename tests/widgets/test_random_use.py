@@ -13,9 +13,9 @@ from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStack
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
 
-from ..faces import as_table, two_views
-from ..learners.test_joining import mice
-from ..test_stacking import regression_data
+from ..apis import as_table, two_views
+from ..integration.test_stacking import regression_data
+from ..learners.joining.test_joining import mice
 
 IRIS = assign_views(Table("iris"))[::3]
 TABLES = [

@@ -1,6 +1,8 @@
 """The sizes past which we refuse, before the work starts. `doc/limits.md` lists them."""
 
 from collections.abc import Sized
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -39,3 +41,9 @@ def check_classes(n_classes: int, y: np.ndarray) -> None:
 def check_folds(count: int, advice: str) -> None:
     """Refuse too many folds: each is a fit for every view."""
     check_limit("There would be {} folds", count, MOST_FOLDS, advice)
+
+
+def check_count(name: str, value: Any, least: int) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}.")

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dataset import Dataset, Features
-from .intake import check_magnitude
-from .messages import LearnerError
-from .trainer import Constant, Predictor, Trainer
-from .workers import as_a_job
+from .base import Constant, Predictor, Trainer
+from .data.dataset import Dataset, Features
+from .data.validation import check_magnitude
+from .exceptions import LearnerError
+from .parallel import as_a_job
 
 _shared_generator_lock = threading.RLock()
 

@@ -1,8 +1,8 @@
-"""The scikit-learn face. It needs neither Orange nor Qt."""
+"""The scikit-learn API. It needs neither Orange nor Qt."""
 
 from ..core.chunks.trainer import ChunkWarning
-from ..core.folds import Holdout, Repeated, TimeSeries
-from ..core.messages import LearnerError, ViewWarning
+from ..core.exceptions import LearnerError, ViewWarning
+from ..core.splitters import Holdout, Repeated, TimeSeries
 from .blending import BlendingTransformer
 from .chunks import ChunkClassifier
 from .paper import MultiViewStacking, load_example_data

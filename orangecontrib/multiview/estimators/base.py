@@ -8,13 +8,14 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..core import summary
-from ..core.intake import training_set
-from ..core.recipe import seed_from
-from ..core.saving import Saved
-from ..core.stack import Stack
-from ..core.views import Columns
-from .inputs import (
+from ..core.base import seed_from
+from ..core.data.validation import training_set
+from ..core.stacking import inspection
+from ..core.stacking.stack import Stack
+from ..core.views.selection import Columns
+from ..persistence import Saved
+from .params import learners_in, nested_parameters, with_parameter
+from .validation import (
     Layout,
     checked,
     column_at,
@@ -24,7 +25,6 @@ from .inputs import (
     read_time,
     read_weights,
 )
-from .nesting import learners_in, nested_parameters, with_parameter
 
 
 class BaseStacking(Saved, BaseEstimator):
@@ -97,25 +97,25 @@ class BaseStacking(Saved, BaseEstimator):
         return models
 
     @property
-    def members_(self) -> list[summary.FittedMember]:
+    def members_(self) -> list[inspection.FittedMember]:
         """Each learner on each view: its fitted model, its weight, and how its rows were held out."""
-        return summary.fitted_members(self.stack_)
+        return inspection.fitted_members(self.stack_)
 
     @property
     def member_weights_(self) -> pd.DataFrame:
         """A row for each learner on each view: its weight, and its weight for each class."""
-        names, weights = summary.member_weights(self.stack_)
+        names, weights = inspection.member_weights(self.stack_)
         return pd.DataFrame(weights, index=[member.label for member in self.stack_.members], columns=names)
 
     @property
     def meta_learner_(self) -> Any:
         """The fitted meta-learner; None for a built-in combiner."""
-        return summary.meta_model(self.stack_)
+        return inspection.meta_model(self.stack_)
 
     @property
     def meta_features_(self) -> pd.DataFrame:
         """The held-out predictions that trained the meta-learner, indexed by their row's position in X."""
-        rows, names, values = summary.meta_features(self.stack_)
+        rows, names, values = inspection.meta_features(self.stack_)
         return pd.DataFrame(values, index=self._training_rows[rows], columns=names)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

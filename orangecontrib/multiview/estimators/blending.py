@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import TransformerMixin, clone, is_regressor
 
-from ..core.foreign import EstimatorTrainer
-from ..core.recipe import Settings, build_stack
-from ..core.stack import Stack
-from ..core.views import Columns
+from ..core.adapters.sklearn import EstimatorTrainer
+from ..core.stacking.build import Settings, build_stack
+from ..core.stacking.stack import Stack
+from ..core.views.selection import Columns
 from .base import BaseStacking
 
 

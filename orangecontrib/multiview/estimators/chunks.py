@@ -11,10 +11,10 @@ from ..core.chunks.parameters import ChunkParameters
 from ..core.chunks.preprocessing import Schema
 from ..core.chunks.settings import ChunkSettings
 from ..core.chunks.trainer import fit_chunks
-from ..core.intake import training_set
-from ..core.saving import Saved
-from ..core.views import Columns, by_name, resolve_views, warn_of_coverage
-from .inputs import Layout, checked, column_names, read_groups, read_target, read_time, read_weights
+from ..core.data.validation import training_set
+from ..core.views.selection import Columns, by_name, resolve_views, warn_of_coverage
+from ..persistence import Saved
+from .validation import Layout, checked, column_names, read_groups, read_target, read_time, read_weights
 
 
 class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, BaseEstimator):

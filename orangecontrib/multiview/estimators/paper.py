@@ -8,12 +8,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import LabelEncoder
 
-from ..core.foreign import EstimatorTrainer
-from ..core.messages import ViewWarning
-from ..core.naming import propose_views
-from ..core.recipe import Settings, build_stack
-from ..core.stack import Stack
-from ..core.views import Columns, Views, repeated, resolve_views
+from ..core.adapters.sklearn import EstimatorTrainer
+from ..core.exceptions import ViewWarning
+from ..core.stacking.build import Settings, build_stack
+from ..core.stacking.stack import Stack
+from ..core.views.detection import propose_views
+from ..core.views.selection import Columns, Views, repeated, resolve_views
 from ..samples import DIGITS
 from .base import BaseStackingClassifier
 

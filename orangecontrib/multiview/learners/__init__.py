@@ -1,1 +1,1 @@
-"""The Orange face. It needs no Qt."""
+"""The Orange API. It needs no Qt."""

@@ -9,16 +9,16 @@ from Orange.base import Learner, Model
 from Orange.data import Domain, Instance, Table
 from Orange.util import dummy_callback
 
-from ..core.dataset import Dataset
-from ..core.matrices import Matrix
-from ..core.messages import quoted
-from ..core.saving import Saved
-from ..core.workers import Progress, no_progress
-from .marks import Marks, marks_of
-from .matching import matched, transformed
-from .remembered import Remembered
-from .tables import TableFeatures
-from .training import Training, readable
+from ..core.data.dataset import Dataset
+from ..core.data.matrices import Matrix
+from ..core.exceptions import quoted
+from ..core.parallel import Progress, no_progress
+from ..persistence import Saved
+from .data.matching import matched, transformed
+from .data.tables import TableFeatures
+from .data.training import Training, readable
+from .views.marks import Marks, marks_of
+from .views.remembered import Remembered
 
 
 class EngineLearner(Learner):

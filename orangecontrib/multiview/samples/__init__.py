@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..core.messages import quoted
+from ..core.exceptions import quoted
 
 FOLDER = Path(__file__).parent
 DIGITS = FOLDER / "digits.csv.gz"

@@ -12,19 +12,19 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
+from ..core.exceptions import counted
 from ..core.limits import MOST_MEMBERS
-from ..core.messages import counted
-from ..core.workers import Progress, part_of
+from ..core.parallel import Progress, part_of
 from ..learners.ensembles import BaggedLearner, BoostedLearner, ForestLearner
 from ..learners.ensembles.models import EnsembleModel
-from ..learners.remembered import Remembered
-from .choices import ChoiceBox
-from .colours import PLAIN
-from .forest_box import add_attributes_spin
-from .learner_widget import LearnerWidget
+from ..learners.views.remembered import Remembered
+from .common.choices import ChoiceBox
+from .common.colours import PLAIN
+from .common.forest_box import add_attributes_spin
+from .common.learner_widget import LearnerWidget
+from .common.tables import number
 from .plots.curve import draw_curve
 from .plots.view import PlotView
-from .tables import number
 
 METHODS = {"bagging": "Bagging", "boosting": "Boosting", "forest": "Forest"}
 

@@ -10,13 +10,13 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
-from ..core.views import coverage_notes
-from ..core.workers import Progress
-from ..learners.chunks import ChunkLearner, ChunkModel
-from ..learners.remembered import Remembered
-from .chunk_controls import ChunkControls
-from .chunk_list import MOST_REPORTED, ChunkList, Listing
-from .learner_widget import LearnerWidget
+from ..core.parallel import Progress
+from ..core.views.selection import coverage_notes
+from ..learners.chunks.learner import ChunkLearner, ChunkModel
+from ..learners.views.remembered import Remembered
+from .chunks.chunk_list import MOST_REPORTED, ChunkList, Listing
+from .chunks.controls import ChunkControls
+from .common.learner_widget import LearnerWidget
 
 
 class Fit(NamedTuple):

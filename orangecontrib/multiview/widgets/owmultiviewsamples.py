@@ -8,13 +8,13 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from ..core.messages import counted
-from ..learners.marks import summarise_views
-from ..learners.samples import load_sample
+from ..core.exceptions import counted
+from ..learners.data.samples import load_sample
+from ..learners.views.marks import summarise_views
 from ..samples import SAMPLES, Sample
-from .base import ComputingWidget
-from .colours import view_colours
-from .tables import cell, table_view, texts_of
+from .common.base import ComputingWidget
+from .common.colours import view_colours
+from .common.tables import cell, table_view, texts_of
 
 
 def _facts(sample: Sample, data: Table) -> str:

@@ -12,17 +12,17 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
-from ..core.views import coverage_notes
-from ..learners.marks import Marks, marks_of
-from ..learners.remembered import Remembered
-from ..learners.stacking import MultiViewStackingLearner
-from .blending_box import BlendingBox
-from .combiner_box import CombinerBox
-from .learner_grid import LearnerGrid
-from .learner_widget import LearnerWidget
-from .stack_results import Fit, ResultTabs, fit_stack, with_combiners
-from .tables import table_view, texts_of
-from .wiring import Wiring
+from ..core.views.selection import coverage_notes
+from ..learners.stacking.learner import MultiViewStackingLearner
+from ..learners.views.marks import Marks, marks_of
+from ..learners.views.remembered import Remembered
+from .common.learner_widget import LearnerWidget
+from .common.tables import table_view, texts_of
+from .stacking.blending_box import BlendingBox
+from .stacking.combiner_box import CombinerBox
+from .stacking.learner_grid import LearnerGrid
+from .stacking.results import Fit, ResultTabs, fit_stack, with_combiners
+from .stacking.wiring import Wiring
 
 
 class OWMultiViewStacking(LearnerWidget):

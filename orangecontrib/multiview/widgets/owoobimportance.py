@@ -12,12 +12,12 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.limits import MOST_MEMBERS
-from ..learners.importance import Importances, OOBImportance
-from ..learners.marks import views_by_column, views_of, with_only
-from .base import ComputingWidget
-from .choices import ChoiceBox
-from .colours import NEUTRAL, PLAIN, legend, view_colours
-from .forest_box import add_attributes_spin
+from ..learners.ensembles.importance import Importances, OOBImportance
+from ..learners.views.marks import views_by_column, views_of, with_only
+from .common.base import ComputingWidget
+from .common.choices import ChoiceBox
+from .common.colours import NEUTRAL, PLAIN, legend, view_colours
+from .common.forest_box import add_attributes_spin
 from .plots.intervals import Panel, draw_intervals
 from .plots.view import Drawing, PlotView, after_click
 

@@ -14,14 +14,14 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
-from ..core.workers import Progress
+from ..core.parallel import Progress
 from ..learners.evaluation import ViewEvaluation, evaluate_views
-from .base import ComputingWidget
-from .choices import ChoiceBox
-from .colours import view_colours
-from .evaluation_pages import TITLES, Page, listing, page_of
+from .common.base import ComputingWidget
+from .common.choices import ChoiceBox
+from .common.colours import view_colours
+from .common.tables import show_scores, table_view, texts_of
+from .evaluation.pages import TITLES, Page, listing, page_of
 from .plots.view import PlotView
-from .tables import show_scores, table_view, texts_of
 
 SAMPLINGS = {
     "kfold": "Cross validation",

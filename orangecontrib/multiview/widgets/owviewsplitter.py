@@ -11,12 +11,12 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 from orangewidget.utils.combobox import ComboBoxSearch
 
-from ..core.messages import quoted
-from ..learners.marks import with_only
-from .base import ComputingWidget
-from .source_box import SOURCES, SourceBox
-from .splitting import Choices, Edits, Split, split
-from .view_editor import ViewEditor
+from ..core.exceptions import quoted
+from ..learners.views.marks import with_only
+from .common.base import ComputingWidget
+from .splitter.source_box import SOURCES, SourceBox
+from .splitter.splitting import Choices, Edits, Split, split
+from .splitter.view_editor import ViewEditor
 
 #: Each role's label, what its list says for no column, and its tip.
 ROLES = {

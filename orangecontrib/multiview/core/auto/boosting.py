@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from ..matrices import Matrix
+from ..data.matrices import Matrix
 from .problem import Fitted, Problem
 
 FOLDS = 3

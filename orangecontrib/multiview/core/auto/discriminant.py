@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..matrices import Matrix
+from ..data.matrices import Matrix
 from .problem import Fitted, Problem, Scorer
 
 

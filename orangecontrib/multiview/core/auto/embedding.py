@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from ..completion import Completion
-from ..dataset import Dataset, Features
-from ..matrices import Matrix
+from ..data.dataset import Dataset, Features
+from ..data.encoding import Completion
+from ..data.matrices import Matrix
 
 #: A view of this many numeric columns, filled no more than this, is taken for counts such as words.
 FEWEST_COUNT_COLUMNS, DENSEST_COUNTS = 50, 0.2

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy.linalg import cho_solve
 from scipy.spatial.distance import cdist
 
-from ..matrices import Matrix
+from ..data.matrices import Matrix
 from .discriminant import with_discriminant
 from .problem import Fitted, Problem, chunks, products
 

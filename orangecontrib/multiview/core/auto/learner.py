@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 
-from ..combiners.linear import fit_least_squares
-from ..combiners.pool import fit_softmax
-from ..copies import merge_copies
-from ..dataset import Dataset, Features
-from ..trainer import Constant, Predictor, Trainer
+from ..base import Constant, Predictor, Trainer
+from ..data.dataset import Dataset, Features
+from ..data.duplicates import merge_copies
+from ..stacking.combiners.linear import fit_least_squares
+from ..stacking.combiners.pool import fit_softmax
 from .embedding import Embedding
 from .kernel import fit_kernel_ridge
 from .linear import fit_linear_ridge
@@ -88,7 +88,7 @@ class _Outputs:
 def _distinct_and_sorted(data: Dataset) -> tuple[Dataset, np.ndarray]:
     """Then a row of weight two is exactly two rows, and shuffling the rows does not redraw the trees.
 
-    On large data the trees' luck hardly matters, and a sorted copy would cost memory.
+    On large data the trees' randomness hardly matters, and a sorted copy would cost memory.
     """
     data, _, place_of_row = merge_copies(data)
     if len(data) > MOST_ROWS_SORTED:

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.linear_model import Ridge
 
-from ..matrices import Matrix
+from ..data.matrices import Matrix
 from .discriminant import with_discriminant
 from .problem import Fitted, Problem, chunks, products
 

@@ -8,10 +8,10 @@ from typing import Self, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 
-from ..copies import fingerprints
-from ..dataset import Dataset
-from ..folds import assign_folds
-from ..matrices import Matrix
+from ..data.dataset import Dataset
+from ..data.duplicates import fingerprints
+from ..data.matrices import Matrix
+from ..splitters import assign_folds
 
 #: Groups are left out one at a time up to this many, and a few together beyond.
 MOST_BLOCKS = 50

@@ -9,8 +9,8 @@ import scipy.sparse as sp
 import sklearn
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-from ..foreign import summed_leaves
-from ..matrices import Matrix
+from ..adapters.sklearn import summed_leaves
+from ..data.matrices import Matrix
 from .boosting import fit_boosting, suits_boosting
 from .problem import Fitted, Problem
 

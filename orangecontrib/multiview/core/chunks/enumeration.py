@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..workers import Progress
+from ..data.dataset import Dataset
+from ..parallel import Progress
 from .counting import Counter
 from .items import Item, Says, item_values
 from .parameters import ChunkParameters

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_expit, softmax
 
-from ..dataset import Features
-from ..gaps import with_prior_for_empty_rows
-from ..intake import check_magnitude
-from ..trainer import LARGEST_FLOAT32, Predictor
+from ..base import LARGEST_FLOAT32, Predictor
+from ..data.dataset import Features
+from ..data.validation import check_magnitude
+from ..views.missing import with_prior_for_empty_rows
 from .enumeration import Chunk
 from .items import chunk_name, chunk_values
 from .preprocessing import Schema
@@ -108,7 +108,7 @@ class FittedChunks(Predictor):
 
 
 class ReadableChunks:
-    """What the models of both faces show of themselves."""
+    """What the models of both APIs show of themselves."""
 
     @property
     def _chunks(self) -> FittedChunks:

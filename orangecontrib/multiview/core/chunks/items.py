@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.matrices import Matrix, dense_columns
 from ..limits import check_limit
-from ..matrices import Matrix, dense_columns
 
 #: Values are held as a dense block of rows by items, or by chunks: 1.6 GB at most.
 MOST_CELLS = 200_000_000

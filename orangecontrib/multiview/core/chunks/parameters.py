@@ -1,10 +1,10 @@
-"""The parameters of both faces, with their defaults."""
+"""The parameters of both APIs, with their defaults."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 
-@dataclass(eq=False, repr=False)  # each face has its library's own
+@dataclass(eq=False, repr=False)  # each API has its library's own
 class ChunkParameters:
     """As `ChunkClassifier` documents them."""
 

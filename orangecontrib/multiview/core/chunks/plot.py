@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import pyplot
 
-from ..folds.kfold import check_count
+from ..limits import check_count
 from .items import INTERCEPT
 
 

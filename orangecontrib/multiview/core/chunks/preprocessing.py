@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..combiners.meta_features import Opinion
-from ..completion import MOST_CATEGORIES
-from ..dataset import Dataset
-from ..matrices import dense_columns
-from ..views import Columns, Views
+from ..data.dataset import Dataset
+from ..data.encoding import MOST_CATEGORIES
+from ..data.matrices import dense_columns
+from ..stacking.combiners.meta_features import Opinion
+from ..views.selection import Columns, Views
 from .cuts import Distribution
 from .items import Category, Interval, Item, Ramp, Says, check_size
 

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import get_scorer_names
 
-from ..dataset import Dataset
-from ..folds import Holdout, Repeated, TimeSeries
-from ..folds.kfold import check_count
-from ..messages import quoted
+from ..data.dataset import Dataset
+from ..exceptions import quoted
+from ..limits import check_count
+from ..splitters import Holdout, Repeated, TimeSeries
 from .parameters import ChunkParameters
 from .strength import GivenSplits
 

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer
 
-from ..dataset import Dataset
-from ..folds import Fold, make_folds
+from ..data.dataset import Dataset
+from ..splitters import Fold, make_folds
 
 USUAL_FOLDS = 5
 #: More would hardly change the choice.

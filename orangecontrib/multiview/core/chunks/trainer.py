@@ -7,14 +7,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..copies import mark_copies
-from ..dataset import Dataset
-from ..folds import Fold
-from ..intake import check_magnitude
-from ..messages import counted
-from ..recipe import seed_from
-from ..trainer import LARGEST_FLOAT32
-from ..workers import Progress, map_on_threads, no_progress, part_of, shared, single_threaded_blas
+from ..base import LARGEST_FLOAT32, seed_from
+from ..data.dataset import Dataset
+from ..data.duplicates import mark_copies
+from ..data.validation import check_magnitude
+from ..exceptions import counted
+from ..parallel import Progress, map_on_threads, no_progress, part_of, shared, single_threaded_blas
+from ..splitters import Fold
 from .enumeration import Chunk, Enumeration, enumerate_chunks, modelled_classes
 from .fitted import FittedChunks, probabilities
 from .preprocessing import Schema, methods_by_column

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
-from ..combiners.newton import minimise
-from ..matrices import Matrix
+from ..data.matrices import Matrix
+from ..stacking.combiners.newton import minimise
 from .enumeration import Chunk
 from .items import check_size, chunk_values
 

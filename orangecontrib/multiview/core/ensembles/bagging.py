@@ -8,12 +8,12 @@ import joblib
 import numpy as np
 from sklearn.metrics import r2_score
 
-from ..copies import mark_copies
-from ..dataset import Dataset
-from ..matrices import one_hot
-from ..out_of_bag import FEWEST_MEMBERS
-from ..trainer import Predictor, Trainer
-from ..workers import Job, Progress, no_progress, run_jobs
+from ..adapters.out_of_bag import FEWEST_MEMBERS
+from ..base import Predictor, Trainer
+from ..data.dataset import Dataset
+from ..data.duplicates import mark_copies
+from ..data.matrices import one_hot
+from ..parallel import Job, Progress, no_progress, run_jobs
 from .base import Curve, EnsembleMember, FittedEnsemble, losses_of
 
 #: One small fit is too little to hand to a worker, and many large ones would delay cancelling.
@@ -84,9 +84,9 @@ class Bag(Trainer):
     def fit(self, data: Dataset, seed: int, progress: Progress = no_progress) -> "FittedBag":
         member, bootstrap = EnsembleMember.of(self.trainer, self.size, data), Bootstrap.of(data, seed)
         training = replace(data, features=member.completed(data.features))
-        luggage = member.trainer.luggage(training)
+        worker_payload = member.trainer.worker_payload(training)
         jobs = [
-            Job(partial(_fit, member, bootstrap, some), training, luggage)
+            Job(partial(_fit, member, bootstrap, some), training, worker_payload)
             for some in batches(self.size, len(data))
         ]
         predictors = tuple(each for some in run_jobs(jobs, self.n_jobs, progress) for each in some)

@@ -7,16 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..completion import Completing, Completion
-from ..dataset import Dataset, Features
-from ..fitted import FEWEST_ROWS_FOR_THREADS
-from ..folds.kfold import check_count
-from ..gaps import with_prior_for_empty_rows
-from ..intake import check_magnitude
-from ..limits import MOST_GIGABYTES_OF_TREES, MOST_MEMBERS, check_limit
+from ..base import Predictor, Trainer
+from ..data.dataset import Dataset, Features
+from ..data.encoding import Completing, Completion
+from ..data.validation import check_magnitude
+from ..limits import MOST_GIGABYTES_OF_TREES, MOST_MEMBERS, check_count, check_limit
 from ..members import Member
-from ..trainer import Predictor, Trainer
-from ..workers import Progress, map_on_threads
+from ..parallel import Progress, map_on_threads
+from ..stacking.model import FEWEST_ROWS_FOR_THREADS
+from ..views.missing import with_prior_for_empty_rows
 from .trees import Tree, TreeColumns
 
 #: So many members predict side by side, which bounds the memory that their predictions take.

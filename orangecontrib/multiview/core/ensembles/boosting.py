@@ -7,10 +7,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..matrices import one_hot
-from ..trainer import Predictor, Trainer
-from ..workers import Progress, no_progress, single_threaded_blas
+from ..base import Predictor, Trainer
+from ..data.dataset import Dataset
+from ..data.matrices import one_hot
+from ..parallel import Progress, no_progress, single_threaded_blas
 from .base import Curve, EnsembleMember, FittedEnsemble, losses_of
 
 #: Errors under this share of the target's range are rounding.

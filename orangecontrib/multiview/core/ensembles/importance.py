@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..matrices import Matrix
-from ..workers import Job, Progress, part_of, run_jobs
+from ..data.dataset import Dataset
+from ..data.matrices import Matrix
+from ..parallel import Job, Progress, part_of, run_jobs
 from .bagging import Bag, Bootstrap, batches, leaves_rows_out
 from .trees import TreeColumns
 

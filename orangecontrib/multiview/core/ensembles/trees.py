@@ -8,12 +8,12 @@ import scipy.sparse as sp
 import sklearn
 from sklearn.base import clone
 
-from ..arrays import ArrayFeatures
-from ..completion import Completion
-from ..dataset import Dataset, Features
-from ..foreign import check_task, summed_leaves
-from ..gaps import with_prior_for_empty_rows
-from ..trainer import Predictor, Trainer
+from ..adapters.sklearn import check_task, summed_leaves
+from ..base import Predictor, Trainer
+from ..data.arrays import ArrayFeatures
+from ..data.dataset import Dataset, Features
+from ..data.encoding import Completion
+from ..views.missing import with_prior_for_empty_rows
 
 #: scikit-learn's trees compute in float32, and take values within 1e-7 of each other for equal.
 NARROWEST_RANGE, NARROWEST_RELATIVE_RANGE = 1e-3, 1e-4

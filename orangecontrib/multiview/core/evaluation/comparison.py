@@ -7,17 +7,18 @@ from functools import partial
 
 import numpy as np
 
-from ..combiners.base import Combiner
-from ..combiners.linear import Average
-from ..dataset import Dataset
-from ..folds import Fold
-from ..held_out import Combinations, lone_or_pooled
-from ..messages import numbered
-from ..stack import Stack
-from ..workers import Job, Progress, part_of, run_jobs
-from .nesting import CONCATENATED, Nesting, OuterFold, nest
-from .subsets import Contributions, SubsetPools, losses
-from .uncertainty import Blocks
+from ..data.dataset import Dataset
+from ..exceptions import numbered
+from ..parallel import Job, Progress, part_of, run_jobs
+from ..splitters import Fold
+from ..stacking.combiners.base import Combiner
+from ..stacking.combiners.linear import Average
+from ..stacking.missing_views import Combinations
+from ..stacking.out_of_fold import lone_or_pooled
+from ..stacking.stack import Stack
+from .contributions import Contributions, SubsetPools, losses
+from .intervals import Blocks
+from .nested_cv import CONCATENATED, Nesting, OuterFold, nest
 
 AVERAGE, STACK = "Average", "Stack"
 #: A gain below this share of the rival's loss is none to speak of, however steady.
@@ -45,9 +46,9 @@ def compare(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progr
     """All fitting, the combiners' included, happens inside a fold's training rows."""
     nesting = nest(stack, data, outer, seed, part_of(progress, 0, 0.8))
     layout = Nesting([], nesting.n_stacked, nesting.concatenated, nesting.views)
-    luggage = (stack.combiner, nesting.folds[0].test.features.take(np.arange(0)))
+    worker_payload = (stack.combiner, nesting.folds[0].test.features.take(np.arange(0)))
     jobs = [
-        Job(partial(_second_level, layout, stack.combiner, seed, number), fold, luggage)
+        Job(partial(_second_level, layout, stack.combiner, seed, number), fold, worker_payload)
         for number, fold in enumerate(nesting.folds)
     ]
     by_model, calibrated, parts = zip(*run_jobs(jobs, stack.n_jobs, part_of(progress, 0.8, 1)), strict=True)

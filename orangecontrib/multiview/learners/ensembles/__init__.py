@@ -5,21 +5,20 @@ from typing import Any
 from Orange.base import Learner
 from Orange.data import Table
 
-from ...core.dataset import Dataset
+from ...core.adapters.out_of_bag import OUT_OF_BAG
+from ...core.base import Trainer, seed_from
+from ...core.data.dataset import Dataset
 from ...core.ensembles.bagging import Bag, can_replace_folds
 from ...core.ensembles.base import check_size
 from ...core.ensembles.boosting import Boost
 from ...core.ensembles.trees import OnRandomColumns, Tree
-from ...core.folds.kfold import check_count
-from ...core.out_of_bag import OUT_OF_BAG
-from ...core.recipe import seed_from
-from ...core.trainer import Trainer
-from ...core.workers import Progress
+from ...core.limits import check_count
+from ...core.parallel import Progress
+from ..adapters.orange import adapt
 from ..base import EngineLearner
-from ..marks import Marks
-from ..remembered import Remembered
-from ..trainers import adapt
-from ..training import Training
+from ..data.training import Training
+from ..views.marks import Marks
+from ..views.remembered import Remembered
 from .models import EnsembleModel, ForestModel
 from .trees import as_tree, default_tree
 

@@ -7,12 +7,12 @@ import numpy as np
 from Orange.base import Model, RandomForestModel
 from Orange.data import Table
 
-from ...core.dataset import Dataset
+from ...core.data.dataset import Dataset
 from ...core.ensembles.base import Curve, FittedEnsemble
 from ...core.ensembles.trees import TreeColumns
-from ...core.workers import Progress, no_progress
+from ...core.parallel import Progress, no_progress
 from ..base import EngineModel
-from ..training import Training
+from ..data.training import Training
 from .trees import as_model, completed_variables
 
 

@@ -15,7 +15,7 @@ from Orange.regression.tree import SklTreeRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ...core.ensembles.trees import TreeColumns
-from ...core.messages import numbered
+from ...core.exceptions import numbered
 
 FEWEST_ROWS_TO_SPLIT = 5
 _LIMITS = ("max_depth", "min_samples_leaf", "min_samples_split")

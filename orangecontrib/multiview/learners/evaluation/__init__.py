@@ -10,13 +10,13 @@ from Orange.data import Table
 from Orange.evaluation import Results
 
 from ...core.evaluation.comparison import Comparison, compare
-from ...core.folds import Fold
-from ...core.recipe import ALL_VIEWS
-from ...core.workers import Progress, no_progress
-from ..explanation import with_opinions
-from ..marks import rows_lacking
-from ..stacking import MultiViewStackingLearner, Task
-from ..tables import labelled_table
+from ...core.parallel import Progress, no_progress
+from ...core.splitters import Fold
+from ...core.stacking.build import ALL_VIEWS
+from ..data.predictions import with_predictions
+from ..data.tables import labelled_table
+from ..stacking.learner import MultiViewStackingLearner, Task
+from ..views.marks import rows_lacking
 from .breakdowns import Breakdown, by_agreement, by_class, by_group
 from .sampling import sample
 from .scores import score_tables
@@ -55,7 +55,7 @@ class ViewEvaluation:
         np.add.at(totals.swapaxes(0, 1), results.row_indices, stacked.swapaxes(0, 1))
         counts = np.bincount(results.row_indices, minlength=len(results.data))
         means = totals / np.where(counts > 0, counts, np.nan)[:, None]
-        return with_opinions(
+        return with_predictions(
             results.data, results.domain.class_var, dict(zip(results.learner_names, means, strict=True))
         )
 

@@ -7,10 +7,10 @@ import pandas as pd
 from Orange.data import Table
 from Orange.evaluation import Results
 
-from ...core.messages import numbered
-from ...core.text import labels
-from ..cells import values_of
-from ..tables import labelled_table
+from ...core.data.text import labels
+from ...core.exceptions import numbered
+from ..data.cells import values_of
+from ..data.tables import labelled_table
 
 
 @dataclass(frozen=True)

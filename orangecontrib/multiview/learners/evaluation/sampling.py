@@ -6,10 +6,10 @@ from dataclasses import replace
 from Orange.data import Table
 from sklearn.model_selection import TimeSeriesSplit
 
-from ...core.copies import mark_copies
-from ...core.folds import Fold, Repeated, TimeSeries, describe_folds, in_time_order, make_folds
-from ...core.messages import counted
-from ..stacking import Task
+from ...core.data.duplicates import mark_copies
+from ...core.exceptions import counted
+from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, in_time_order, make_folds
+from ..stacking.learner import Task
 from .separate_test import with_test_data
 
 

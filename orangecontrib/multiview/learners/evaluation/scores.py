@@ -5,8 +5,8 @@ from Orange.data import Table
 from Orange.evaluation import Results
 from scipy.stats import rankdata
 
-from ...core.evaluation.uncertainty import Blocks
-from ..tables import labelled_table
+from ...core.evaluation.intervals import Blocks
+from ..data.tables import labelled_table
 
 CLASSIFICATION = ["AUC", "CA", "Balanced CA", "F1", "Precision", "Recall", "MCC", "LogLoss"]
 REGRESSION = ["RMSE", "MAE", "R2"]

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table
 
-from ...core.folds import Fold
-from ...core.gaps import check_whole_views
-from ...core.messages import quoted
-from ...core.text import labels
-from ..cells import values_of
-from ..matching import matched, transformed, with_spelling
-from ..stacking import Task
-from ..tables import TableFeatures, rearranged
+from ...core.data.text import labels
+from ...core.exceptions import quoted
+from ...core.splitters import Fold
+from ...core.views.missing import check_whole_views
+from ..data.cells import values_of
+from ..data.matching import matched, transformed, with_spelling
+from ..data.tables import TableFeatures, rearranged
+from ..stacking.learner import Task
 
 
 def with_test_data(task: Task, test_data: Table) -> tuple[Task, Fold]:

@@ -6,8 +6,8 @@ import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QPainterPath, QPen
 
-from ...core.summary import FittedMember
-from ..colours import NEUTRAL
+from ...core.stacking.summary import FittedMember
+from ..common.colours import NEUTRAL
 from .view import Canvas
 
 PADDING = 9

@@ -9,7 +9,7 @@ from AnyQt.QtGui import QBrush, QColor, QPen
 from AnyQt.QtWidgets import QGraphicsRectItem
 from matplotlib.ticker import MaxNLocator
 
-from ..tables import number
+from ..common.tables import number
 from .view import Canvas
 
 NARROWEST_PANEL = 200

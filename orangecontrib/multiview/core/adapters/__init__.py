@@ -1,0 +1,1 @@
+"""Trainers for the estimators of other libraries."""

@@ -1,0 +1,100 @@
+"""A trainer hides the library: it fits on a dataset and returns a predictor."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .data.dataset import Dataset, Features
+from .exceptions import refuse_absent
+
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+class Predictor(ABC):
+    """Something fitted."""
+
+    @abstractmethod
+    def predict(self, features: Features) -> np.ndarray:
+        """A row for each row: the probability of each of the dataset's classes, or one number."""
+
+    def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
+        """Refuse new data that lacks the columns at these positions, unless they can be done without."""
+        refuse_absent(absent, names)
+
+    def forget_training(self) -> None:  # noqa: B027
+        """Let go of training rows that predicting does not need."""
+
+    @property
+    def model(self) -> Any:
+        """The fitted object, as its own library knows it."""
+        return self
+
+
+class Trainer(ABC):
+    """Something that can be fitted, any number of times, without being changed."""
+
+    name: str
+    #: Trees compute in float32, and most other learners square their input.
+    largest_value = LARGEST_FLOAT32
+    #: Whether probabilities near zero can be taken at their word. Votes and counts cannot.
+    calibrated = False
+    #: False where the library draws from one random generator for the whole process.
+    thread_safe = True
+    #: False where threads already run side by side, so that worker processes would gain nothing.
+    may_hold_gil = True
+    #: False where `fit` can heed weights only by resampling the rows.
+    takes_weights = True
+
+    @abstractmethod
+    def fit(self, data: Dataset, seed: int) -> Predictor:
+        """Fit on all of `data`. The same seed gives the same predictor."""
+
+    def across(self, views: tuple[tuple[int, ...], ...]) -> "Trainer":
+        """This trainer for data that holds several views, at the given positions."""
+        return self
+
+    def worker_payload(self, data: Dataset) -> "tuple[Trainer, Features] | None":
+        """What a worker process must load for its fits; None if threads serve them as well."""
+        return (self, data.features.take(np.arange(0))) if self.may_hold_gil else None
+
+    def leaves(self) -> Iterator["Trainer"]:
+        """This trainer, or for a stack, those on its views."""
+        yield self
+
+    def confined_to(self, data: Dataset) -> "Trainer":
+        """An equal but quicker trainer, for fits that will train on and predict only rows of `data`."""
+        return self
+
+    def shortcut(self, data: Dataset) -> str | None:
+        """The name of a way to get honest held-out predictions from a single fit, if one is valid.
+
+        `data` has the rows' targets, weights, groups and time, but no columns.
+        """
+        return None
+
+    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
+        """Fit once, and predict each row as if it had been held out. Needs a `shortcut`."""
+        raise TypeError(f"{self.name} has no held-out predictions of its own.")
+
+
+@dataclass(frozen=True)
+class Constant(Predictor):
+    """The same prediction for every row."""
+
+    prediction: np.ndarray
+
+    def predict(self, features: Features) -> np.ndarray:
+        return np.tile(self.prediction, (len(features), 1))
+
+
+def seed_from(random_state: Any) -> int:
+    """The one seed of a fit, from a number, a RandomState or None."""
+    generator = check_random_state(random_state)
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(generator.randint(np.iinfo(np.int32).max))

@@ -1,0 +1,78 @@
+"""The checks on what users hand to either API."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..exceptions import counted
+from ..limits import check_classes
+from .dataset import Dataset, Features
+
+
+def training_set(
+    features: Features,
+    y: np.ndarray,
+    classes: np.ndarray | None,
+    weights: np.ndarray | None = None,
+    groups: tuple[str, np.ndarray] | None = None,
+    time: tuple[str, np.ndarray] | None = None,
+) -> tuple[Dataset, np.ndarray]:
+    """Check the training data. Returns the rows that can be learnt from, and their row numbers.
+
+    `y`, `groups` and `time` are floats with NaN where unknown. The last two come with their names.
+    """
+    if len(y) == 0:
+        raise ValueError("The data has no rows.")
+    if np.isinf(y).any():
+        raise ValueError("The target contains infinity.")
+    usable = ~np.isnan(y)
+    if not usable.any():
+        raise ValueError("The target is unknown (NaN) in every row.")
+    if weights is not None:
+        if not np.isfinite(weights).all() or (weights < 0).any():
+            raise ValueError("Row weights must be finite and not negative.")
+        usable &= weights > 0
+        if not usable.any():
+            raise ValueError("The weights are zero in all rows that have a target.")
+    rows = np.flatnonzero(usable)
+    if len(rows) == 1:
+        raise ValueError("Only 1 sample has a target; learning needs several rows.")
+    if classes is not None and np.ptp(y[rows]) == 0:
+        raise ValueError(f"The data has only one class, '{classes[int(y[rows[0]])]}'; it needs two or more.")
+    if classes is not None:
+        check_classes(len(classes), y[rows].astype(np.intp))
+
+    data = Dataset(
+        features if usable.all() else features.take(rows),
+        y[rows] if classes is None else y[rows].astype(np.intp),
+        classes,
+        None if weights is None or (weights[rows] == 1).all() else weights[rows],
+        None if groups is None else np.unique(_known("group", *groups, rows), return_inverse=True)[1],
+        None if time is None else _known("time", *time, rows),
+    )
+    return data, rows
+
+
+def _known(role: str, name: str, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    # Such a row could belong with any fold, so no place for it is safe from a leak.
+    gaps = rows[np.isnan(values[rows])]
+    if len(gaps):
+        raise ValueError(
+            f"The {role} is missing from '{name}' in {counted(len(gaps), 'row')}, "
+            f"first in row {gaps[0] + 1}. Fill it in, or remove the rows that have no {role}."
+        )
+    return values[rows]
+
+
+def check_magnitude(features: Features, limit: float) -> None:
+    """Refuse infinity and numbers beyond `limit`, naming the column."""
+    cells = features.numbers
+    stored = cells.data if sp.issparse(cells) else cells
+    if not stored.size:
+        return
+    # fmax and fmin skip NaN, and need no copy of the cells.
+    if max(np.fmax.reduce(stored, axis=None), -np.fmin.reduce(stored, axis=None)) > limit:
+        position = np.argwhere(np.abs(stored) > limit)[0]
+        column = cells.indices[position[0]] if sp.issparse(cells) else position[1]
+        value = stored[tuple(position)]
+        what = "infinity" if np.isinf(value) else f"{value:g}, which is too large for the learner"
+        raise ValueError(f"Column '{features.names[column]}' contains {what}. Replace or rescale it.")

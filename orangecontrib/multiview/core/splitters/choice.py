@@ -1,0 +1,78 @@
+"""From the `blending` parameter to folds."""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..limits import MOST_FOLDS, check_count
+from .kfold import Fold, Holdout, Repeated
+from .time import TimeSeries
+
+
+def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
+    """The folds that `blending` asks for."""
+    check_count("k", k, 2)
+    if len(data) < 2:
+        raise ValueError("Holding rows out needs two or more.")
+    strategy = _strategy(data, blending)
+    if isinstance(strategy, Repeated | Holdout | TimeSeries):
+        return strategy.folds(data, k, seed)
+    return _from_splitter(strategy, data)
+
+
+def describe_folds(data: Dataset, blending: Any, folds: list[Fold]) -> str:
+    """How the rows were split, in a few words."""
+    strategy = _strategy(data, blending)
+    by_group = "" if data.groups is None else " by group"
+    if isinstance(strategy, TimeSeries):
+        return f"{len(folds)} folds in time order"
+    if isinstance(strategy, Holdout):
+        return f"holdout of {len(folds[0].test)} rows{by_group}"
+    if isinstance(strategy, Repeated):
+        times = "" if strategy.times == 1 else f", {strategy.times} times"
+        return f"{len(folds) // strategy.times} folds{by_group}{times}"
+    return type(strategy).__name__
+
+
+def _strategy(data: Dataset, blending: Any) -> Any:
+    if isinstance(blending, Repeated) or (isinstance(blending, str) and blending in ("auto", "kfold")):
+        if data.groups is None and data.time is not None:
+            return TimeSeries()  # random folds would train on the future
+        return blending if isinstance(blending, Repeated) else Repeated(1)
+    if isinstance(blending, Holdout | TimeSeries) or (
+        hasattr(blending, "split") and not isinstance(blending, str)
+    ):
+        return blending
+    raise ValueError(
+        "blending must be 'auto', 'kfold', Repeated, Holdout, TimeSeries or a scikit-learn splitter, "
+        f"not {blending!r}."
+    )
+
+
+def _from_splitter(splitter: Any, data: Dataset) -> list[Fold]:
+    groups = data.groups
+    # A splitter knows only the order of the rows, so that is made the order of time.
+    order = (
+        np.arange(len(data))
+        if data.time is None or groups is not None
+        else np.argsort(data.time, kind="stable")
+    )
+    splits = splitter.split(data.features.numbers[order], data.y[order], groups)
+    folds = [Fold(order[train], order[test]) for train, test in islice(splits, MOST_FOLDS + 1)]
+    name = type(splitter).__name__
+    if len(folds) > MOST_FOLDS:
+        raise ValueError(f"{name} gives more folds than the limit of {MOST_FOLDS:,}.")
+    if not folds or not all(len(train) and len(test) for train, test in folds):
+        raise ValueError(f"{name} gave no folds, or an empty one.")
+    for train, test in folds:
+        if np.isin(test, train).any():
+            raise ValueError(f"{name} trains on rows that it holds out.")
+        if groups is not None and np.isin(groups[test], groups[train]).any():
+            raise ValueError(f"{name} puts a group on both sides of a split. Use GroupKFold, or 'auto'.")
+        if groups is None and data.time is not None and data.time[train].max() >= data.time[test].min():
+            raise ValueError(
+                f"{name} trains on rows that are not earlier than those it predicts. Use TimeSeries."
+            )
+    return folds

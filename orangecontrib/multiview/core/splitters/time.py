@@ -1,0 +1,69 @@
+"""Folds in time order."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..limits import check_count, check_folds
+from .kfold import Fold
+
+
+@dataclass(frozen=True)
+class TimeSeries:
+    """Each stretch of rows is predicted from earlier ones: by the time column, or else by the rows' order.
+
+    Parameters
+    ----------
+    min_train_size
+        The rows before the first stretch. By default, one part in k + 1.
+    test_set_size
+        The rows in a stretch; those left over at the end are not predicted. By default the rest makes k.
+    offset
+        The rows that are skipped between training and test.
+    max_train_size
+        Makes the window slide. By default it grows.
+    """
+
+    min_train_size: int | None = None
+    test_set_size: int | None = None
+    offset: int = 0
+    max_train_size: int | None = None
+
+    def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
+        """Rows that tie with the first of a stretch do not train for it."""
+        for name, value in vars(self).items():
+            if value is not None or name == "offset":
+                check_count(name, value, 0 if name == "offset" else 1)
+        n_rows = len(data)
+        time = np.arange(n_rows) if data.time is None else data.time
+        order = np.argsort(time, kind="stable")
+        moments = time[order]
+
+        least = self.min_train_size or max(1, min(n_rows // (k + 1), self.max_train_size or n_rows))
+        if least > (self.max_train_size or least):
+            raise ValueError("min_train_size must not be above max_train_size.")
+        # The first stretch begins after those rows, the offset, and whatever ties with them.
+        first = int(np.searchsorted(moments, moments[min(least + self.offset, n_rows) - 1], side="right"))
+        if first == n_rows and self.min_train_size is None and not self.offset:
+            first = int(np.searchsorted(moments, moments[-1])) or n_rows  # most rows share the last time
+        if self.test_set_size:
+            edges = np.arange(first, n_rows + 1, self.test_set_size)
+        else:
+            edges = np.unique(np.linspace(first, n_rows, k + 1).astype(int))
+        if len(edges) < 2:
+            raise ValueError(f"{self} leaves none of the {n_rows} rows to be predicted from earlier ones.")
+        check_folds(len(edges) - 1, "Raise test_set_size, or lower k.")
+
+        folds = []
+        for start, end in pairwise(edges):
+            stop = int(np.searchsorted(moments, moments[start])) - self.offset
+            begin = max(0, stop - (self.max_train_size or stop))
+            folds.append(Fold(np.sort(order[begin:stop]), np.sort(order[start:end])))
+        return folds
+
+
+def in_time_order(data: Dataset) -> Dataset:
+    """Data on which every split, also one inside a learner, goes by time and not by group."""
+    return replace(data, time=np.arange(len(data)) if data.time is None else data.time, groups=None)

@@ -1,0 +1,1 @@
+"""Multi-view stacking. Start with `stack.py`."""

@@ -1,0 +1,58 @@
+"""What every combiner does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...data.dataset import Dataset, Features
+from ...members import Member
+from ...splitters import Fold, make_folds
+
+OWN_FOLDS = 5
+
+
+class Combination(ABC):
+    """A fitted combiner."""
+
+    @abstractmethod
+    def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
+        """Combine `predictions` (members by rows by outputs). `passed` holds the pass-through columns."""
+
+    @property
+    @abstractmethod
+    def influence(self) -> np.ndarray:
+        """How much each member moves the result: not negative, on any common scale."""
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The influences, scaled to sum to one unless all are zero."""
+        return self.influence / (self.influence.sum() or 1)
+
+    def shares_by_class(self, n_classes: int) -> np.ndarray:
+        """Members by classes."""
+        return np.tile(self.shares[:, None], n_classes)
+
+    @property
+    def ignored(self) -> np.ndarray:
+        """The positions of the members whose predictions are never read."""
+        return np.arange(0)
+
+
+class Combiner(ABC):
+    """A way to combine members."""
+
+    name: str
+    selects_views = False
+
+    @abstractmethod
+    def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
+        """Learn from `held_out` (members by rows by outputs). `data` has only the pass-through columns."""
+
+
+def own_folds(data: Dataset, seed: int) -> list[Fold]:
+    """Folds for a combiner that cross-validates itself; none if its rows cannot be split."""
+    units = data.time if data.groups is None and data.time is not None else data.inseparable
+    if len(data) < 2 * OWN_FOLDS or (units is not None and len(np.unique(units)) < 2):
+        return []
+    return make_folds(data, "auto", OWN_FOLDS, seed)

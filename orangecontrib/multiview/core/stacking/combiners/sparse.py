@@ -1,0 +1,122 @@
+"""View selection, as in stacked penalised logistic regression (van Loon and others, 2020).
+
+A non-negative lasso chooses the members, and the pool then weighs those, free of the lasso's shrinkage.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import log_softmax
+
+from ...data.dataset import Dataset, Features
+from ...members import Member
+from .base import Combination, Combiner, own_folds
+from .newton import Objective, minimise
+from .pool import Pool, floors_of, log_loss_objective
+
+#: As shares of the strength that leaves no member.
+STRENGTHS = np.geomspace(0.9, 0.001, 12)
+
+
+class Sparse(Combiner):
+    """Takes the strongest lasso whose cross-validated loss is within a standard error of the best."""
+
+    name = "sparse"
+    selects_views = True
+
+    def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
+        kept = np.arange(len(members))
+        if len(members) > 1 and np.ptp(data.y) > 0 and (folds := own_folds(data, seed)):
+            lasso = _Lasso(members, held_out, data)
+            losses = np.hstack([lasso.losses(lasso.path(train), test) for train, test in folds])
+            weights = data.unit_weights[np.concatenate([fold.test for fold in folds])]
+            means = np.average(losses, axis=1, weights=weights)
+            tolerated = means.min() + losses[means.argmin()].std() / np.sqrt(losses.shape[1])
+            coefficients = lasso.path(np.arange(len(data)))[np.argmax(means <= tolerated), : len(members)]
+            kept = np.flatnonzero(coefficients > 1e-9) if coefficients.max() > 1e-9 else kept[:1]
+        return Selection(
+            kept, len(members), Pool().fit([members[i] for i in kept], held_out[kept], data, seed)
+        )
+
+
+class _Lasso:
+    """Its parameters are the members' weights, then an intercept for each output."""
+
+    def __init__(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset) -> None:
+        self.data, self.n_members = data, len(members)
+        if data.classes is None:
+            self.y = (data.y - data.y.mean()) / data.y.std()
+            scores = (held_out - data.y.mean()) / data.y.std()
+        else:
+            self.y = data.y
+            scores = np.log(held_out + floors_of(members)[:, None, None])
+        # The members keep their own units, so one that barely varies has little pull on the lasso.
+        self.scores = (scores - scores.mean(axis=1, keepdims=True)).transpose(0, 2, 1)
+        errors = self.y[None] if data.classes is None else (data.targets - data.prior).T
+        self.strengths = (
+            STRENGTHS
+            * max(np.einsum("mcr,cr->m", self.scores, errors * data.unit_weights).max(), 1e-9)
+            / len(data)
+        )
+
+    def path(self, rows: np.ndarray) -> np.ndarray:
+        """The parameters for each strength."""
+        scores, weights = np.ascontiguousarray(self.scores[:, :, rows]), self.data.unit_weights[rows]
+        parameters = np.zeros(self.n_members + scores.shape[1])
+        is_weight = np.arange(len(parameters)) < self.n_members
+        objective = _squared_error_objective if self.data.classes is None else log_loss_objective
+        path = []
+        for strength in self.strengths:
+            penalties = 1e-2 * np.eye(len(parameters)), strength * weights.sum() * is_weight
+            parameters = minimise(
+                objective(scores, self.y[rows], weights, *penalties), parameters, self.n_members
+            )
+            path.append(parameters)
+        return np.array(path)
+
+    def losses(self, path: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Strengths by rows."""
+        outputs = (
+            np.tensordot(path[:, : self.n_members], self.scores[:, :, rows], axes=1)
+            + path[:, self.n_members :, None]
+        )
+        if self.data.classes is None:
+            return (outputs[:, 0] - self.y[rows]) ** 2
+        return -log_softmax(outputs, axis=1)[:, self.y[rows], np.arange(len(rows))]
+
+
+def _squared_error_objective(
+    scores: np.ndarray, y: np.ndarray, row_weights: np.ndarray, ridge: np.ndarray, lasso: np.ndarray
+) -> Objective:
+    design = np.vstack([scores[:, 0], np.ones(len(y))])
+    hessian, slope = (design * row_weights) @ design.T + ridge, lasso - design @ (row_weights * y)
+
+    def objective(parameters: np.ndarray) -> tuple[float, Any]:
+        return (hessian @ parameters / 2 + slope) @ parameters, lambda: (
+            hessian @ parameters + slope,
+            hessian,
+        )
+
+    return objective
+
+
+@dataclass(frozen=True)
+class Selection(Combination):
+    """A combination of some of the members. It never reads the others' predictions."""
+
+    kept: np.ndarray
+    n_members: int
+    combination: Combination
+
+    def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
+        return self.combination.predict(predictions[self.kept], passed)
+
+    @property
+    def influence(self) -> np.ndarray:
+        return np.bincount(self.kept, self.combination.influence, self.n_members)
+
+    @property
+    def ignored(self) -> np.ndarray:
+        return np.setdiff1d(np.arange(self.n_members), self.kept)

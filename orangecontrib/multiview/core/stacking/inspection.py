@@ -1,0 +1,112 @@
+"""What a fitted stack can report in either API, without fitting any base learner again."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..base import Predictor
+from ..data.dataset import Dataset, Features
+from ..evaluation.contributions import losses
+from ..parallel import Progress
+from .combiners.base import Combiner, own_folds
+from .combiners.learned import MetaLearner, MetaModel
+from .combiners.meta_features import MetaFeatures
+from .missing_views import Combinations
+from .model import FittedStack
+from .out_of_fold import HeldOut
+
+
+@dataclass(frozen=True)
+class FittedMember:
+    """One learner on one view."""
+
+    view: str
+    learner: str
+    predictor: Predictor | None = field(repr=False)
+    weight: float
+    held_out_by: str  # "10 folds", "out-of-bag", "leave-one-out" ...
+
+    @property
+    def model(self) -> Any:
+        """As the learner's own library returned it. It takes only the view's columns."""
+        return self.predictor and self.predictor.model
+
+
+def fitted_members(fitted: FittedStack) -> list[FittedMember]:
+    """The members, in the order of their views."""
+    parts = zip(fitted.members, fitted.predictors, fitted.weights, fitted.methods, strict=True)
+    return [
+        FittedMember(str(member.view), member.trainer.name, predictor, float(weight), method)
+        for member, predictor, weight, method in parts
+    ]
+
+
+def member_weights(fitted: FittedStack) -> tuple[list[str], np.ndarray]:
+    """The columns' names, and a row for each member: its weight, and its weight for each class."""
+    classes = fitted.held_out.data.classes
+    names = [] if classes is None else [f"Weight for {name}" for name in classes]
+    return ["Weight", *names], fitted.weights_by_class(len(names))
+
+
+def meta_model(fitted: FittedStack) -> Any:
+    """The fitted meta-learner, or None where a built-in combiner took its place."""
+    combination = fitted.combinations.full
+    return combination.predictor.model if isinstance(combination, MetaModel) else None
+
+
+def meta_features(fitted: FittedStack) -> tuple[np.ndarray, list[str], np.ndarray]:
+    """The held-out predictions: the training rows' numbers, the columns' names, and the values."""
+    combiner, held_out = fitted.combinations.combiner, fitted.held_out
+    kind = combiner.meta_features if isinstance(combiner, MetaLearner) else MetaFeatures()
+    names = kind.names([member.label for member in fitted.members], held_out.data.classes)
+    return held_out.covered, names, kind.values(held_out.predictions[:, held_out.covered])
+
+
+def predict_per_view(fitted: FittedStack, predictions: np.ndarray, passed: Features) -> dict[str, np.ndarray]:
+    """From the members' predictions to each view's; NaN where a row lacks the view."""
+    said = {}
+    for view, positions in fitted.members_by_view.items():
+        said[view] = fitted.only(positions).combinations.predict(predictions[positions], passed)
+        said[view][np.isnan(predictions[positions, :, 0]).all(axis=0)] = np.nan
+    return said
+
+
+def score(predictions: np.ndarray, data: Dataset) -> float:
+    """Accuracy, or R2, over the rows that have a prediction."""
+    rows = np.flatnonzero(~np.isnan(predictions[:, 0]))
+    if not len(rows):
+        return np.nan
+    if data.classes is None:
+        return float(1 - losses(predictions, data)[rows].mean() / (data.y[rows].var() or np.nan))
+    return float(np.mean(predictions[rows].argmax(axis=1) == data.y[rows]))
+
+
+def view_scores(fitted: FittedStack) -> dict[str, float]:
+    """Each view's `score` on its held-out predictions."""
+    held_out = fitted.held_out
+    said = predict_per_view(fitted, held_out.predictions, held_out.data.features)
+    return {view: score(predictions, held_out.data) for view, predictions in said.items()}
+
+
+def compare_combiners(fitted: FittedStack, combiners: Iterable[Combiner], progress: Progress) -> np.ndarray:
+    """For each combiner, its mean loss and its `score`, cross-validated on the held-out predictions."""
+    rows, seed = fitted.held_out.covered, fitted.combinations.seed
+    predictions, data = fitted.held_out.predictions[:, rows], fitted.held_out.data.take(rows)
+    if not (folds := own_folds(data, seed)):
+        raise ValueError("There are too few held-out rows, or groups, to compare combiners.")
+    tested, results, combiners = data.take(np.concatenate([fold.test for fold in folds])), [], list(combiners)
+    for number, combiner in enumerate(combiners):
+        on_views = [
+            i for i, member in enumerate(fitted.members) if not (member.spans and combiner.selects_views)
+        ]
+        parts: list[np.ndarray] = []
+        for train, test in folds:
+            progress((number + len(parts) / len(folds)) / len(combiners))
+            fit = Combinations(
+                combiner, HeldOut(fitted.members, predictions[:, train], data.take(train)), seed
+            )
+            parts.append(fit.among(on_views).predict(predictions[:, test], data.features.take(test)))
+        results.append([losses(np.vstack(parts), tested).mean(), score(np.vstack(parts), tested)])
+    return np.array(results)

@@ -1,0 +1,97 @@
+"""Combines the members that a row has, with a combiner fitted for just those members."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..data.dataset import Features
+from .combiners.base import Combination, Combiner
+from .out_of_fold import HeldOut, filled
+
+#: With up to so many views, every set of them gets a combiner of its own; and every set that lacks one.
+MOST_VIEWS_FOR_ANY_SET, MOST_VIEWS_FOR_ALL_BUT_ONE = 6, 20
+
+
+@dataclass
+class Combinations:
+    """A combiner, fitted for all members, and for fewer when a row first needs that.
+
+    Which fit serves a row depends only on the views that it has, so never on the rest of its batch.
+    """
+
+    combiner: Combiner
+    held_out: HeldOut
+    seed: int
+    fitted: dict[tuple[int, ...], Combination] = field(default_factory=dict)
+    allowed: Sequence[int] | None = None
+
+    def among(self, positions: Sequence[int]) -> Self:
+        """As if there were no other members. The fits are shared."""
+        return replace(self, allowed=positions)
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """The members that predicted any row. The others' views were (nearly) empty in training."""
+        usable = np.flatnonzero(self.held_out.known.any(axis=1))
+        return usable if self.allowed is None else usable[np.isin(usable, self.allowed)]
+
+    def of(self, positions: Sequence[int]) -> Combination:
+        """The combination of these members."""
+        key = tuple(map(int, positions))
+        if key not in self.fitted:
+            self.fitted[key] = self.held_out.fit(self.combiner, key, self.seed)
+        return self.fitted[key]
+
+    @property
+    def full(self) -> Combination:
+        """The combination for a row that has every view."""
+        return self.of(self.usable.tolist())
+
+    @cached_property
+    def needed(self) -> np.ndarray:
+        """The members that the full combination reads."""
+        return np.delete(self.usable, self.full.ignored) if len(self.usable) else self.usable
+
+    def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
+        """Combine each row's members. A row with none gets the prior."""
+        present = ~np.isnan(predictions[:, :, 0])
+        has_all = present[self.needed].all(axis=0)
+        if not len(self.usable):
+            return np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
+        if has_all.all():
+            return self.full.predict(predictions[self.usable], passed)
+
+        rows_by_set: dict[tuple[int, ...], list[np.ndarray]] = {tuple(self.usable): [np.flatnonzero(has_all)]}
+        others = np.flatnonzero(~has_all)
+        patterns, pattern_of_row = np.unique(
+            present[np.ix_(self.usable, others)], axis=1, return_inverse=True
+        )
+        pattern_of_row = pattern_of_row.ravel()
+        rows_by_pattern = np.split(others[np.argsort(pattern_of_row)], np.cumsum(np.bincount(pattern_of_row)))
+        for pattern, rows in zip(patterns.T, rows_by_pattern, strict=False):
+            rows_by_set.setdefault(self._serving(self.usable[pattern]), []).append(rows)
+
+        result = np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
+        for positions, parts in rows_by_set.items():
+            if positions and len(rows := np.concatenate(parts)):
+                result[rows] = self.of(positions).predict(
+                    filled(predictions[np.ix_(np.array(positions), rows)]), passed.take(rows)
+                )
+        return result
+
+    def _serving(self, present: np.ndarray) -> tuple[int, ...]:
+        """The members whose combination serves a row. With many views, too many sets occur to fit each."""
+        members = self.held_out.members
+        n_views, n_present = len(self._view_members[1]), len({members[i].view for i in present})
+        exact = n_views <= (
+            MOST_VIEWS_FOR_ALL_BUT_ONE if n_present == n_views - 1 else MOST_VIEWS_FOR_ANY_SET
+        )
+        return tuple(present) if exact or not n_present else self._view_members[0]
+
+    @cached_property
+    def _view_members(self) -> tuple[tuple[int, ...], set[str | None]]:
+        positions = tuple(i for i in self.usable if not self.held_out.members[i].spans)
+        return positions, {self.held_out.members[i].view for i in positions}

@@ -1,0 +1,1 @@
+"""Which columns form which view, and which rows have it."""

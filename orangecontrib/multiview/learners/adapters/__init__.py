@@ -1,0 +1,1 @@
+"""Trainers for Orange's learners and preprocessors."""

@@ -1,0 +1,1 @@
+"""Between Orange's tables and the engine's datasets."""

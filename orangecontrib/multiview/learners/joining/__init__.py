@@ -1,0 +1,1 @@
+"""Joining several tables into the views of one."""

@@ -1,0 +1,135 @@
+"""The fitted stack as an Orange model."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from Orange.data import Domain, Table
+
+from ...core.exceptions import numbered
+from ...core.parallel import Progress, no_progress
+from ...core.stacking import inspection
+from ...core.stacking.build import COMBINERS
+from ...core.stacking.combiners.learned import MetaLearner
+from ...core.stacking.model import FittedStack
+from ...core.views.selection import NESTING
+from ..base import EngineModel
+from ..data.predictions import with_predictions
+from ..data.tables import TableFeatures, labelled_table
+from ..data.training import Training
+from ..views.marks import marked
+
+
+class MultiViewStackingModel(EngineModel):
+    """A fitted stack. It owns its views, and finds their columns by name in data with or without marks."""
+
+    def __init__(self, stack: FittedStack, training: Training) -> None:
+        super().__init__(stack, training)
+        self._training_rows = training.rows
+
+    @property
+    def stack(self) -> FittedStack:
+        """The engine's side of the model."""
+        return self.predictor
+
+    @property
+    def views(self) -> dict[str, list[str]]:
+        """The names of each view's columns."""
+        fitted = self.stack.members_by_view
+        return {
+            view: names
+            for view, names in self.marks.views.items()
+            if view in fitted or view.partition(NESTING)[0] in fitted
+        }
+
+    @property
+    def view_weights(self) -> dict[str, float]:
+        """Each view's share in the result."""
+        return self.stack.view_weights
+
+    @property
+    def view_models(self) -> dict[str, Self]:
+        """For each view, a model that predicts from that view alone."""
+        models = {}
+        for view, positions in self.stack.members_by_view.items():
+            model = models[view] = copy(self)
+            model.predictor, model.name = self.stack.only(positions), view
+        return models
+
+    @property
+    def members(self) -> list[inspection.FittedMember]:
+        """Each learner on each view: its fitted model, its weight, and how its rows were held out."""
+        return inspection.fitted_members(self.stack)
+
+    @property
+    def meta_model(self) -> Any:
+        """The fitted meta-learner; None for a built-in combiner."""
+        return inspection.meta_model(self.stack)
+
+    def meta_features(self) -> Table:
+        """The held-out predictions that trained the meta-learner, in the order of the training rows."""
+        _, names, values = inspection.meta_features(self.stack)
+        training = self._covered_rows()
+        passed = [self._used[position] for position in self.stack.pass_through]
+        features = TableFeatures.of(training).select(passed).after(names, values)
+        unmarked = [marked(variable, [], None) for variable in features.attributes]
+        domain = Domain(unmarked, self.domain.class_var, self.domain.metas)
+        table = features.table(domain, training.Y, training.W)
+        table.name = "Meta-features"
+        return table
+
+    def _covered_rows(self) -> Table:
+        if self.original_data is None:
+            raise ValueError("A saved model keeps no training table.")
+        return self.original_data[self._training_rows[self.stack.held_out.covered]]
+
+    def explain(self, data: Table | None = None) -> Table:
+        """The data, with what each view said beside what the stack said.
+
+        By default it is the training rows, and the views' predictions are the held-out ones.
+        """
+        held_out = self.stack.held_out
+        if data is None:
+            data, predictions = self._covered_rows(), held_out.predictions[:, held_out.covered]
+            passed = held_out.data.features.take(held_out.covered)
+        else:
+            features = self.features_of(data)
+            predictions, passed = (
+                self.stack.predict_members(features),
+                features.select(self.stack.pass_through),
+            )
+        said = inspection.predict_per_view(self.stack, predictions, passed)
+        said[numbered([*said, "Stack"])[-1]] = self.stack.combinations.predict(predictions, passed)
+        return with_predictions(data, self.domain.class_var, said)
+
+    def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
+        """Each built-in combiner and any meta-learner, cross-validated on the held-out predictions."""
+        own = self.stack.combinations.combiner
+        combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
+        numbers = inspection.compare_combiners(self.stack, combiners, progress_callback)
+        columns = ["LogLoss", "CA"] if self.domain.has_discrete_class else ["MSE", "R2"]
+        return labelled_table("Combiners", columns, numbers, {"Combiner": [each.name for each in combiners]})
+
+    def member_weights_table(self) -> Table:
+        """A row for each learner on each view: its weight, and its weight for each class."""
+        names, weights = inspection.member_weights(self.stack)
+        return labelled_table(
+            "Member weights",
+            names,
+            weights,
+            {"View": [m.view for m in self.members], "Learner": [m.learner for m in self.members]},
+        )
+
+    def weights_table(self) -> Table:
+        """A row for each view: its weight, its score alone, its learners, and how rows were held out."""
+        members, by_view = self.members, self.stack.members_by_view
+        details = {
+            title: [
+                ", ".join(dict.fromkeys(getattr(members[i], key) for i in positions))
+                for positions in by_view.values()
+            ]
+            for title, key in (("Learners", "learner"), ("Held out by", "held_out_by"))
+        }
+        numbers = np.array([[*self.view_weights.values()], [*inspection.view_scores(self.stack).values()]]).T
+        columns = ["Weight", "Held-out CA" if self.domain.has_discrete_class else "Held-out R2"]
+        return labelled_table("View weights", columns, numbers, {"View": list(by_view), **details})

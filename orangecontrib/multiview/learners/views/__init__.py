@@ -1,0 +1,1 @@
+"""Views on Orange's tables: proposing, marking and reading them."""

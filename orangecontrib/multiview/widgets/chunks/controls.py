@@ -1,0 +1,109 @@
+"""The controls of Knowledge Chunks, and the learner's parameters that they stand for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from AnyQt.QtCore import Qt
+from Orange.widgets import gui
+
+from ...core.chunks.parameters import ChunkParameters
+from ...core.chunks.settings import MOST_BUDGET
+from ..common.choices import ChoiceBox
+
+RAMPS = {"qscale": "Rising and falling, by rank", "scale": "Rising and falling, by value"}
+NUMERIC = RAMPS | {
+    "qcut": "Cuts of equal frequency",
+    "cut": "Cuts of equal width",
+    "ecut": "Cuts by entropy",
+    "qbin": "Bins of equal frequency",
+    "bin": "Bins of equal width",
+    "ebin": "Bins by entropy",
+}
+CATEGORICAL = {
+    "onehot": "Is a category",
+    "onecold": "Is not a category",
+    "both": "Is, and is not, a category",
+}
+EFFORTS = {"quick": "Quick search", "usual": "Usual search", "thorough": "Thorough search"}
+BUDGETS = {"quick": ChunkParameters.budget // 10, "usual": ChunkParameters.budget, "thorough": MOST_BUDGET}
+
+
+class ChunkControls:
+    """Edits the settings of `owner`."""
+
+    def __init__(self, owner: Any, changed: Callable[[], None]) -> None:
+        self.owner = owner
+
+        def spin(box: Any, setting: str, least: int, most: int, label: str) -> Any:
+            return gui.spin(
+                box,
+                owner,
+                setting,
+                least,
+                most,
+                label=label,
+                callback=changed,
+                alignment=Qt.AlignRight,
+                controlWidth=80,
+            )
+
+        box = gui.vBox(owner.controlArea, "Items")
+        self.numeric_box = ChoiceBox(box, owner, "numeric", NUMERIC, changed)
+        spin(box, "intervals", 2, 100, "Intervals:")
+        self.categorical_box = ChoiceBox(box, owner, "categorical", CATEGORICAL, changed)
+
+        box = gui.vBox(owner.controlArea, "Chunks")
+        spin(box, "max_len", 0, 20, "Most columns:").setSpecialValueText("Any")
+        spin(box, "chunk_limit", 1, 5000, "Best for each label:")
+        spin(box, "min_supp", 0, 100, "Least support:").setSuffix(" %")
+        spin(box, "min_conf", 0, 100, "Least confidence:").setSuffix(" %")
+        gui.checkBox(box, owner, "across_views", "Must span two or more views", callback=changed)
+        self.effort_box = ChoiceBox(box, owner, "effort", EFFORTS, changed)
+
+        box = gui.vBox(owner.controlArea, "Weights")
+        gui.checkBox(box, owner, "fit_weights", "Fit weights", callback=changed)
+        spin(box, "lasso_percent", 0, 100, "Lasso's share:").setSuffix(" %")
+        gui.checkBox(box, owner, "balanced", "Balance the classes", callback=changed)
+
+    def show(self) -> None:
+        """Offer only the controls that have an effect."""
+        owner, controls = self.owner, self.owner.controls
+        controls.intervals.box.setEnabled(owner.numeric not in RAMPS)
+        controls.lasso_percent.box.setEnabled(owner.fit_weights)
+        controls.balanced.setEnabled(owner.fit_weights)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The learner's."""
+        owner = self.owner
+        numeric = owner.numeric if owner.numeric in RAMPS else f"{owner.numeric}{owner.intervals}"
+        categorical = ("onehot", "onecold") if owner.categorical == "both" else (owner.categorical,)
+        return {
+            "preproc": (numeric, *categorical),
+            "max_len": owner.max_len or None,
+            "chunk_limit": owner.chunk_limit,
+            "min_supp": owner.min_supp / 100,
+            "min_conf": owner.min_conf / 100,
+            "across_views": owner.across_views,
+            "budget": BUDGETS[owner.effort],
+            "solver": "newton" if owner.fit_weights else None,
+            "l1_ratio": owner.lasso_percent / 100,
+            "class_weight": "balanced" if owner.balanced else None,
+        }
+
+    def report_items(self) -> list[tuple[str, Any]]:
+        """The settings in words."""
+        owner = self.owner
+        intervals = "" if owner.numeric in RAMPS else f", {owner.intervals} intervals"
+        weights = f"lasso's share {owner.lasso_percent}%{', classes balanced' if owner.balanced else ''}"
+        return [
+            ("Numeric items", NUMERIC[owner.numeric] + intervals),
+            ("Categorical items", CATEGORICAL[owner.categorical]),
+            ("Most columns", owner.max_len or "any"),
+            ("Best for each label", owner.chunk_limit),
+            ("Least support", owner.min_supp and f"{owner.min_supp}%"),
+            ("Least confidence", owner.min_conf and f"{owner.min_conf}%"),
+            ("Must span views", owner.across_views and "yes"),
+            ("Search", owner.effort),
+            ("Weights", weights if owner.fit_weights else "not fitted"),
+        ]

@@ -1,0 +1,36 @@
+"""A view has one colour in all our widgets: that of its place among the data's views."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+
+from AnyQt.QtGui import QColor
+
+from ...core.views.selection import NESTING
+
+#: For models that are no view. It reads on light and on dark.
+NEUTRAL = QColor(135, 135, 135)
+_FIRST = ("#2F9BDB", "#F0803C", "#35AE72", "#D95F9F", "#C9A800", "#8D6FD6", "#1FB5B5", "#D9534F")
+#: For a plot that has no views to tell apart.
+PLAIN = QColor(_FIRST[0])
+MOST_IN_A_LEGEND, LONGEST_NAME = 16, 40
+
+
+def view_colours(views: Iterable[str]) -> dict[str, QColor]:
+    """A colour for each view. One that others are nested in takes the first one's."""
+    colours: dict[str, QColor] = {}
+    for number, view in enumerate(views):
+        # Steps of the golden angle keep neighbours apart however many there are.
+        colours[view] = (
+            QColor(_FIRST[number]) if number < len(_FIRST) else QColor.fromHsv(number * 137 % 360, 150, 205)
+        )
+        colours.setdefault(view.partition(NESTING)[0], colours[view])
+    return colours
+
+
+def legend(colours: Mapping[str, QColor]) -> str:
+    """Rich text, with a square before each of the first names."""
+    lines = [
+        f'<span style="color: {colour.name()}">\N{BLACK SQUARE}</span> {escape(name[:LONGEST_NAME])}'
+        for name, colour in list(colours.items())[:MOST_IN_A_LEGEND]
+    ]
+    return "<br>".join(lines + ["\N{HORIZONTAL ELLIPSIS}"] * (len(colours) > MOST_IN_A_LEGEND))

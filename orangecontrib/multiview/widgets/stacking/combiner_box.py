@@ -1,0 +1,97 @@
+"""The controls for how the views are combined: a built-in combiner, or what a connected learner is given."""
+
+from collections.abc import Callable
+from typing import Any
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QLabel
+from Orange.base import Learner
+from Orange.widgets import gui
+
+from ...core.exceptions import counted
+from ..common.choices import ChoiceBox
+from ..common.column_picker import ColumnPicker
+
+COMBINERS = {
+    "pool": "Pool (recommended)",
+    "average": "Plain average",
+    "weights": "Weights",
+    "class-weights": "Weights by class",
+    "calibrated-weights": "Calibrated weights",
+    "calibrated-class-weights": "Calibrated weights by class",
+    "layered": "Layered (mix of the four)",
+    "sparse": "Sparse (drops useless views)",
+}
+META_FEATURES = {
+    "probabilities": "Each view's probabilities",
+    "labels": "Each view's label",
+    "paper": "Mean probabilities and labels",
+}
+
+
+class CombinerBox:
+    """Edits the `owner`'s settings `combiner`, `meta_features`, `pass_through` and `all_views`."""
+
+    def __init__(self, owner: Any, changed: Callable[[], None]) -> None:
+        self.owner, self.changed = owner, changed
+        self.meta_learner: Learner | None = None
+        self.features: list[str] = []
+        box = gui.vBox(owner.controlArea, "Combine the views by")
+        self.combiner_box = ChoiceBox(box, owner, "combiner", COMBINERS, changed)
+        self.meta_label = QLabel(textFormat=Qt.PlainText)
+        box.layout().addWidget(self.meta_label)
+        self.meta_features_box = ChoiceBox(box, owner, "meta_features", META_FEATURES, changed)
+        self.pass_button = gui.button(box, owner, "", callback=self._pick_columns, autoDefault=False)
+        gui.checkBox(box, owner, "all_views", "Also run Auto on all views together", callback=changed)
+
+    def show(self) -> None:
+        """Show the controls that apply."""
+        connected = self.meta_learner is not None
+        self.combiner_box.setVisible(not connected)
+        self.meta_label.setText(f"{self.meta_learner}, which is given")
+        self.pass_button.setText(f"and {counted(len(self.passed), 'original column')}...")
+        self.pass_button.setEnabled(bool(self.features))
+        for control in (self.meta_label, self.meta_features_box, self.pass_button):
+            control.setVisible(connected)
+
+    @property
+    def passed(self) -> list[str]:
+        """The chosen pass-through columns that this data has. Only a connected meta-learner takes any."""
+        chosen = set(self.owner.pass_through if self.meta_learner is not None else ())
+        return [name for name in self.features if name in chosen] if chosen else []
+
+    @property
+    def title(self) -> str:
+        """The combiner's name."""
+        return str(self.meta_learner or COMBINERS[self.owner.combiner].partition(" (")[0])
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The learner's."""
+        if self.meta_learner is None:
+            return {"meta_learner": self.owner.combiner}
+        return {
+            "meta_learner": self.meta_learner,
+            "meta_features": self.owner.meta_features,
+            "pass_through": self.passed or None,
+        }
+
+    def report_items(self) -> list[tuple[str, Any]]:
+        """The settings that apply."""
+        given = self.meta_learner is not None and META_FEATURES[self.owner.meta_features]
+        return [
+            ("Combined by", self.title),
+            ("Meta-features", given),
+            ("Passed through", ", ".join(self.passed)),
+        ]
+
+    def _pick_columns(self) -> None:
+        picker = ColumnPicker(self.owner, "Columns for the meta-learner", self.features, self.passed)
+
+        def accept() -> None:
+            self.owner.pass_through = picker.picked
+            self.changed()
+
+        picker.accepted.connect(accept)
+        picker.finished.connect(picker.deleteLater)
+        picker.open()

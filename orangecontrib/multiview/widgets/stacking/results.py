@@ -1,0 +1,76 @@
+"""What Multi-View Stacking computes from data, and the tabs that show it."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from AnyQt.QtGui import QStandardItemModel
+from AnyQt.QtWidgets import QAbstractItemView, QTabWidget
+from Orange.data import Table
+
+from ...core.parallel import Progress
+from ...learners.chunks.learner import ChunkModel
+from ...learners.stacking.learner import MultiViewStackingLearner
+from ...learners.stacking.model import MultiViewStackingModel
+from ...learners.views.marks import rows_lacking
+from ..chunks.chunk_list import ChunkList, Listing
+from ..common.colours import view_colours
+from ..common.tables import show_scores, table_view
+from ..plots.diagram import draw_stack
+from ..plots.view import PlotView
+from .combiner_box import COMBINERS
+
+
+class Fit(NamedTuple):
+    """What needs data. The tables are outputs of the same names."""
+
+    model: MultiViewStackingModel | None = None
+    meta_features: Table | None = None
+    view_weights: Table | None = None
+    member_weights: Table | None = None
+    explanations: Table | None = None
+    lacking: Mapping[str, int] = {}
+    rules: Listing | None = None  # if the meta-learner is Knowledge Chunks
+    combiners: Table | None = None
+
+
+def fit_stack(learner: MultiViewStackingLearner, data: Table, progress: Progress) -> Fit:
+    """The model and its tables."""
+    model = learner(data, progress)
+    tables = model.meta_features(), model.weights_table(), model.member_weights_table(), model.explain()
+    rules = Listing.of(model.meta_model.predictor) if isinstance(model.meta_model, ChunkModel) else None
+    return Fit(model, *tables, rows_lacking(model.original_data), rules)
+
+
+def with_combiners(fit: Fit, progress: Progress) -> Fit:
+    """The same fit, with the combiners compared."""
+    assert fit.model is not None
+    return fit._replace(combiners=fit.model.compare_combiners(progress))
+
+
+class ResultTabs(QTabWidget):
+    """The diagram, and the rules and the combiners while there are any."""
+
+    def __init__(self) -> None:
+        super().__init__(tabBarAutoHide=True, documentMode=True)
+        self.diagram, self.rules, self.combiners_model = PlotView(), ChunkList(), QStandardItemModel()
+        self.combiners_table = table_view(self.combiners_model)
+        self.addTab(self.diagram, "Diagram")
+        for table in (self.combiners_table, self.rules.table):
+            table.setSelectionMode(QAbstractItemView.NoSelection)
+
+    def show_fit(self, fit: Fit, combiner_title: str) -> None:
+        """Show a fit, with its last tab on top."""
+        model = fit.model
+        self.diagram.show_drawing(
+            model and partial(draw_stack, model.members, combiner_title, view_colours(model.marks.views))
+        )
+        self.combiners_model.clear()
+        for tab in (2, 1):
+            self.removeTab(tab)
+        if fit.rules is not None:
+            self.rules.show_listing(fit.rules, [])
+            self.setCurrentIndex(self.addTab(self.rules, "Rules"))
+        if fit.combiners is not None:
+            show_scores(self.combiners_model, fit.combiners, None, COMBINERS)
+            self.setCurrentIndex(self.addTab(self.combiners_table, "Combiners"))
