@@ -1,7 +1,12 @@
 """Multi-view stacking for Orange. The scikit-learn API is `orangecontrib.multiview.estimators`."""
 
+import sys
 from importlib import import_module
 from typing import Any
+
+from .persistence.format_1 import FormerModules
+
+sys.meta_path.append(FormerModules())
 
 # Resolved on first use, so that importing `estimators` loads neither Orange nor Qt.
 _HOMES = {

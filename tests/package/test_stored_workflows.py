@@ -2,13 +2,14 @@
 
 import json
 from ast import literal_eval
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from ..stored.test_formats import FOLDERS
 from .building import WIDGETS
 
+FOLDERS = sorted(path.parent for path in Path(__file__).parents[1].glob("stored/format-*/workflow.ows"))
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
 

@@ -1,11 +1,13 @@
 """Writes what users store, into a new folder for each format: python -m tests.stored.make FOLDER
 
 A folder is never changed once a release has its format. Run this with the oldest libraries that we support.
+CI also runs it with the newest, and opens the result with the oldest.
 """
 
 import gzip
 import json
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import numpy as np
 import pandas as pd
 from Orange import classification
 from Orange.data import Table
-from Orange.preprocess import Normalize
+from Orange.preprocess import Impute, Normalize
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
@@ -56,12 +58,29 @@ def orange_models(data):
             ("qscale", "scale", "cut3", "bin3", "onehot", "onecold"), chunk_limit=9
         ),
     }
+    cached = stack(bayes, views=nested, k=3, memory=True)
+    cached(data)
+    learners |= {
+        "stack from the cache": cached,
+        "stack with a preprocessor": stack(preprocessors=[Impute(), Normalize()], all_views=False),
+        "stack of ensembles": stack(
+            [learners["forest"], learners["boosting"]], blending=multiview.Repeated(2), k=2
+        ),
+        "stack in time order": stack(bayes, blending=multiview.TimeSeries(), k=3),
+    }
     models = {name: learner(data) for name, learner in learners.items()}
     numeric = multiview.assign_views(data, [["a_2", "a_3"], "b_*"], target="a_1")
     return models | {
         "stack for numbers": stack()(numeric),
         "boosting for numbers": learners["boosting"](numeric),
+        "stack of 10000 rows": stack()(multiview.assign_views(as_table(*long_data(3)), {"a": "a_1"})),
     }
+
+
+def long_data(n_classes):
+    """Enough rows for Auto to use gradient boosting."""
+    X, y = two_views(10_000, n_classes)
+    return X[["a_1"]].round(1), y
 
 
 def scikit_learn_models(X, y):
@@ -72,18 +91,25 @@ def scikit_learn_models(X, y):
         "paper": estimators.MultiViewStacking([[0, 1], [2, 3]], [logistic, GaussianNB()], logistic, 3).fit(
             X, y
         ),
+        "classifier of 10000 rows": estimators.MultiViewStackingClassifier().fit(*long_data(2)),
         "blending": estimators.BlendingTransformer(logistic, k=3).fit(X, y),
         "chunk classifier": estimators.ChunkClassifier(chunk_limit=5).fit(X, y),
     }
 
 
+def all_models(table):
+    """A model of every kind, under the name of its file."""
+    models = orange_models(table) | scikit_learn_models(*read_frame(table))
+    return {"-".join(re.sub("[',]", "", name).lower().split()): model for name, model in models.items()}
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
+    folder.mkdir(exist_ok=True)
     marked_table().save(str(folder / "marked.tab"))
     table = Table(str(folder / "marked.tab"))
     expected = {}
-    for name, model in (orange_models(table) | scikit_learn_models(*read_frame(table))).items():
-        file = "-".join(name.replace("'", "").replace(",", "").lower().split())
+    for file, model in all_models(table).items():
         (folder / f"{file}.pkcls.gz").write_bytes(gzip.compress(pickle.dumps(model), mtime=0))
         expected[file] = predictions(model, table).round(9).tolist()
     lines = (f"{json.dumps(name)}: {json.dumps(numbers)}" for name, numbers in expected.items())

@@ -4,6 +4,12 @@ import pandas as pd
 from Orange.base import Model
 from Orange.data import Domain
 
+#: The models that hold only what we fit by default, and so no object of scikit-learn's.
+DEFAULT_MODELS = """
+    stack stack-for-numbers stack-of-10000-rows stack-with-a-preprocessor stack-of-ensembles boosting
+    boosting-for-numbers forest chunks classifier regressor classifier-of-10000-rows chunk-classifier
+""".split()  # noqa: SIM905
+
 
 def read_frame(table):
     """The numeric columns with their gaps filled, and the labels."""

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import pickle
 from pathlib import Path
 
@@ -9,19 +10,23 @@ import numpy as np
 import pytest
 from Orange.data import Table
 
-from orangecontrib.multiview import ForestLearner
-from orangecontrib.multiview import persistence as saving
+from orangecontrib.multiview import ForestLearner, persistence
 from orangecontrib.multiview.estimators import ChunkClassifier, MultiViewStackingClassifier
 from orangecontrib.multiview.learners.views.marks import Marks, marks_of
 
-from .reading import predictions
+from .reading import DEFAULT_MODELS, predictions
 
 FOLDERS = sorted(Path(__file__).parent.glob("format-*"))
 MODELS = [path for folder in FOLDERS for path in sorted(folder.glob("*.pkcls.gz"))]
+# CI saves models with the newest libraries into this folder, and then tests with the oldest.
+if newer := os.environ.get("MODELS_FROM_NEWER_LIBRARIES"):
+    MODELS += [Path(newer, f"{name}.pkcls.gz") for name in DEFAULT_MODELS]
 
 
 def test_every_format_has_its_files():
-    assert {path.parent.name for path in MODELS} == {f"format-{n + 1}" for n in range(saving.MODEL_FORMAT)}
+    assert {path.parent.name for path in MODELS} >= {
+        f"format-{n + 1}" for n in range(persistence.MODEL_FORMAT)
+    }
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -36,13 +41,15 @@ def test_a_saved_model_predicts_as_it_did(path):
     model, table = pickle.loads(gzip.decompress(path.read_bytes())), Table(str(path.with_name("marked.tab")))
     expected = json.loads(path.with_name("predictions.json").read_text())[path.name.partition(".")[0]]
     assert predictions(model, table) == pytest.approx(np.array(expected), abs=1e-6)
+    saved_again = pickle.loads(pickle.dumps(model))
+    assert predictions(saved_again, table) == pytest.approx(np.array(expected), abs=1e-6)
 
 
 @pytest.mark.parametrize("fit", [MultiViewStackingClassifier().fit, ChunkClassifier().fit, ForestLearner(2)])
 def test_a_model_from_a_later_release_asks_for_an_update(fit, iris, monkeypatch):
     model = fit(iris) if isinstance(fit, ForestLearner) else fit(iris.X, iris.Y)
     with monkeypatch.context() as later:
-        later.setattr(saving, "MODEL_FORMAT", saving.MODEL_FORMAT + 1)
+        later.setattr(persistence, "MODEL_FORMAT", persistence.MODEL_FORMAT + 1)
         saved = pickle.dumps(model)
     with pytest.raises(ValueError, match="Update the add-on"):
         pickle.loads(saved)

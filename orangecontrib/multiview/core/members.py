@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..persistence import Saved
 from .base import Constant, Predictor, Trainer
 from .data.dataset import Dataset, Features
 from .data.validation import check_magnitude
@@ -17,7 +18,7 @@ _shared_generator_lock = threading.RLock()
 
 
 @dataclass(frozen=True)
-class Member:
+class Member(Saved):
     """A trainer, and the columns that it sees."""
 
     view: str | None  # None for the meta-learner

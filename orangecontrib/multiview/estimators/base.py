@@ -9,21 +9,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.base import seed_from
-from ..core.data.validation import training_set
 from ..core.stacking import inspection
 from ..core.stacking.stack import Stack
 from ..core.views.selection import Columns
 from ..persistence import Saved
 from .params import learners_in, nested_parameters, with_parameter
 from .validation import (
-    Layout,
-    checked,
-    column_at,
-    column_names,
-    read_groups,
-    read_target,
-    read_time,
-    read_weights,
+    FitInput,
 )
 
 
@@ -51,31 +43,14 @@ class BaseStacking(Saved, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Fit the stack. Rows with an unknown target or no weight are left out; `groups` stay whole."""
-        X = checked(X)
-        names, n_rows = column_names(X), X.shape[0]
-        target, classes = read_target(y, n_rows, self._predicts_classes)
-        roles = {role: Columns(names).one(column, role) for role, column in self._role_columns().items()}
-        given = {role: values for role, values in (("group", groups), ("time", time)) if values is not None}
-        if twice := given.keys() & roles.keys():
-            raise ValueError(f"The {twice.pop()} is given twice: as a column of X, and to fit.")
-        sources = {role: (names[position], column_at(X, position)) for role, position in roles.items()}
-        sources |= {role: ("groups" if role == "group" else role, values) for role, values in given.items()}
-        named_groups, named_time = (
-            (sources[role][0], read(*sources[role], n_rows)) if role in sources else None
-            for role, read in (("group", read_groups), ("time", read_time))
-        )
-
-        stack, used = self._build(Columns(names, reserved={names[i]: role for role, i in roles.items()}))
-        layout = Layout.of(X, used, self._learners_take_arrays)
-        features = layout.read(X, None, type(self).__name__)
-        weights = read_weights(sample_weight, n_rows)
-        data, rows = training_set(features, target, classes, weights, named_groups, named_time)
+        given = FitInput(X, y, sample_weight, groups, time, self._predicts_classes, self._role_columns())
+        stack, used = self._build(given.columns)
+        data, rows, layout = given.dataset(used, self._learners_take_arrays)
         self.stack_ = stack.fit(data, seed_from(self.random_state))
-
         self._layout, self._training_rows = layout, rows
         layout.describe(self)
-        if classes is not None:
-            self.classes_ = classes
+        if self._predicts_classes:
+            self.classes_ = data.target.labels
         return self
 
     def _predict(self, X: Any) -> np.ndarray:

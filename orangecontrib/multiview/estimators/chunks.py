@@ -11,10 +11,11 @@ from ..core.chunks.parameters import ChunkParameters
 from ..core.chunks.preprocessing import Schema
 from ..core.chunks.settings import ChunkSettings
 from ..core.chunks.trainer import fit_chunks
-from ..core.data.validation import training_set
-from ..core.views.selection import Columns, by_name, resolve_views, warn_of_coverage
+from ..core.views.selection import by_name, resolve_views, warn_of_coverage
 from ..persistence import Saved
-from .validation import Layout, checked, column_names, read_groups, read_target, read_time, read_weights
+from .validation import (
+    FitInput,
+)
 
 
 class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, BaseEstimator):
@@ -63,21 +64,13 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Find and weigh the chunks. The inner folds keep `groups` whole, or else `time` in order."""
-        settings, X = ChunkSettings.of(self), checked(X)
-        columns, n_rows = Columns(column_names(X)), X.shape[0]
-        views = {} if self.views is None or self.opinions else resolve_views(self.views, columns)
+        settings = ChunkSettings.of(self)
+        given = FitInput(X, y, sample_weight, groups, time, classification=True, role_columns={})
+        views = {} if self.views is None or self.opinions else resolve_views(self.views, given.columns)
         if views:
-            warn_of_coverage(views, columns)
-        layout = Layout.of(X, sorted(set().union(*views.values()) or columns.usable), as_array=False)
-        if not layout.used:
-            raise ValueError("The data has no features.")
-        data, rows = training_set(
-            layout.read(X, None, type(self).__name__),
-            *read_target(y, n_rows, classification=True),
-            read_weights(sample_weight, n_rows),
-            None if groups is None else ("groups", read_groups("groups", groups, n_rows)),
-            None if time is None else ("time", read_time("time", time, n_rows)),
-        )
+            warn_of_coverage(views, given.columns)
+        used = sorted(set().union(*views.values()) or given.columns.usable)
+        data, rows, layout = given.dataset(used, as_array=False)
         schema = Schema.of(
             data.features.names, layout.categories, by_name(views, layout.names), self.opinions
         )

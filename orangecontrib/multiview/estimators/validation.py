@@ -1,7 +1,7 @@
 """Reads scikit-learn's X, y, sample_weight and groups."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -13,10 +13,14 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from ..core.data.arrays import ArrayFeatures, FrameFeatures, as_numbers, categories_of, codes_of, distinct
-from ..core.data.dataset import Features
+from ..core.data.dataset import Dataset, Features
 from ..core.data.matrices import columns_of
 from ..core.data.text import respellings
+from ..core.data.validation import training_set
 from ..core.exceptions import quoted
+from ..core.targets import Classes, Numbers, Target
+from ..core.views.selection import Columns
+from ..persistence import Saved
 
 # scikit-learn 1.6 renamed this parameter.
 _FINITE = next(name for name in inspect.signature(check_array).parameters if name.endswith("_all_finite"))
@@ -47,13 +51,13 @@ def column_at(X: Any, position: int) -> pd.Series:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Layout(Saved):
     """The columns that a model was fitted on, with which new data is matched."""
 
     names: list[str]
     used: list[int]
-    frame_labels: pd.Index | None  # None if it was no data frame
-    categories: dict[str, pd.Index]
+    frame_labels: list[Any] | None  # None if it was no data frame
+    categories: dict[str, list[str]]
     as_array: bool  # whether the learners get an array even from a data frame
 
     @classmethod
@@ -61,7 +65,7 @@ class Layout:
         """The layout of a checked X, of which the columns `used` matter."""
         if not isinstance(X, pd.DataFrame):
             return cls(column_names(X), used, None, {}, as_array=True)
-        return cls(column_names(X), used, X.columns, categories_of(X.iloc[:, used]), as_array)
+        return cls(column_names(X), used, list(X.columns), categories_of(X.iloc[:, used]), as_array)
 
     def describe(self, estimator: Any) -> None:
         """Set the attributes by which scikit-learn knows a fitted estimator's input."""
@@ -70,7 +74,7 @@ class Layout:
         if self.frame_labels is not None and all(isinstance(name, str) for name in self.frame_labels):
             estimator.feature_names_in_ = np.array(self.names, dtype=object)
 
-    def read(self, X: Any, check_absent: Callable[..., None] | None, owner: str) -> Features:
+    def read(self, X: Any, check_absent: Callable[..., None] | None = None, owner: str = "") -> Features:
         """The used columns of X, by name where both have names. Absent ones are checked, then left empty."""
         X = checked(X)
         names = [self.names[position] for position in self.used]
@@ -94,11 +98,53 @@ class Layout:
                 checked(cells.to_numpy()) if isinstance(cells, pd.DataFrame) else cells, names
             )
         frame = pd.DataFrame(cells.toarray() if sp.issparse(cells) else cells)
-        return FrameFeatures(frame.set_axis(self.frame_labels[self.used], axis=1), self.categories)
+        return FrameFeatures(
+            frame.set_axis([self.frame_labels[i] for i in self.used], axis=1), self.categories
+        )
 
 
-def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, np.ndarray | None]:
-    """The target as floats, NaN where unknown, and the class labels."""
+class FitInput:
+    """The arguments of `fit`. `role_columns` names the columns of X that hold the group and the time."""
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        groups: Any,
+        time: Any,
+        classification: bool,
+        role_columns: Mapping[str, Any],
+    ) -> None:
+        self.X = X = checked(X)
+        names, n_rows = column_names(X), X.shape[0]
+        self.target, self.weights = (
+            read_target(y, n_rows, classification),
+            read_weights(sample_weight, n_rows),
+        )
+        positions = {role: Columns(names).one(column, role) for role, column in role_columns.items()}
+        self.columns = Columns(names, reserved={names[i]: role for role, i in positions.items()})
+        self.roles: list[tuple[str, np.ndarray] | None] = []
+        for role, name, values, read in (
+            ("group", "groups", groups, read_groups),
+            ("time", "time", time, read_time),
+        ):
+            if role in positions:
+                if values is not None:
+                    raise ValueError(f"The {role} is given twice: as a column of X, and to fit.")
+                name, values = names[positions[role]], column_at(X, positions[role])
+            self.roles.append(None if values is None else (name, read(name, values, n_rows)))
+
+    def dataset(self, used: list[int], as_array: bool) -> tuple[Dataset, np.ndarray, Layout]:
+        """Return the dataset of the `used` columns, its rows' positions in X, and the layout of X."""
+        if not used:
+            raise ValueError("The data has no features.")
+        layout = Layout.of(self.X, used, as_array)
+        return *training_set(layout.read(self.X), *self.target, self.weights, *self.roles), layout
+
+
+def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, Target]:
+    """The target as floats, NaN where unknown, and its kind."""
     if y is None:
         raise ValueError("There is no target: fit requires y to be passed, but the target y is None.")
     y = (
@@ -114,10 +160,10 @@ def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, 
     target = np.full(n_rows, np.nan)
     if not classification:
         target[known] = as_numbers(pd.Series(values), "y")
-        return target, None
+        return target, Numbers()
     check_classification_targets(values)
     classes, target[known] = np.unique(values, return_inverse=True)
-    return target, classes
+    return target, Classes(classes)
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:

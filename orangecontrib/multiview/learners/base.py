@@ -14,6 +14,7 @@ from ..core.data.matrices import Matrix
 from ..core.exceptions import quoted
 from ..core.parallel import Progress, no_progress
 from ..persistence import Saved
+from .data.anonymity import without_meta_values
 from .data.matching import matched, transformed
 from .data.tables import TableFeatures
 from .data.training import Training, readable
@@ -21,7 +22,7 @@ from .views.marks import Marks, marks_of
 from .views.remembered import Remembered
 
 
-class EngineLearner(Learner):
+class EngineLearner(Saved, Learner):
     """A learner that the engine trains. It heeds weights, groups and time, and nests in our other learners.
 
     A subclass keeps each argument under its own name, sets `__returns__`, and implements `fit_training`.
@@ -93,6 +94,9 @@ class EngineModel(Saved, Model):
     The training table is in `original_data`, which Orange leaves out of a saved or copied model.
     """
 
+    #: True once the values of meta columns are gone, or are left for the model around this one to remove.
+    anonymised = False
+
     def __init__(self, predictor: Any, training: Training) -> None:
         super().__init__(training.table.domain)
         self.predictor = predictor
@@ -109,7 +113,14 @@ class EngineModel(Saved, Model):
 
     def forget_training(self) -> None:
         """Let go of the training rows, as a model inside another does."""
-        self.original_data = None
+        self.original_data, self.anonymised = None, True
+
+    def saved_state(self) -> dict[str, Any]:
+        if self.anonymised:
+            return self.__getstate__()
+        used = set(self._used)  # a subject may be among the features that are in no view
+        unused = [v for i, v in enumerate(self.domain.attributes) if v.is_discrete and i not in used]
+        return without_meta_values(self.__getstate__() | {"anonymised": True}, unused)
 
     def features_of(self, data: Table) -> TableFeatures:
         """New data's columns, as the predictor takes them."""

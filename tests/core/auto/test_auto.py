@@ -10,6 +10,7 @@ from orangecontrib.multiview.core.auto import boosting, kernel, linear, trees
 from orangecontrib.multiview.core.auto.problem import Problem
 from orangecontrib.multiview.core.data.arrays import ArrayFeatures
 from orangecontrib.multiview.core.data.dataset import Dataset
+from orangecontrib.multiview.core.targets import Numbers
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier, MultiViewStackingRegressor
 
 from ...apis import VIEWS, ScikitAPI, two_views
@@ -22,7 +23,7 @@ def problem(n_rows, width, block_size=None, change=None):
     if change is not None:
         y[change] += 5
     data = Dataset(
-        ArrayFeatures(points, map(str, range(width))), y, weights=generator.uniform(0.2, 3, n_rows)
+        ArrayFeatures(points, map(str, range(width))), y, Numbers(), weights=generator.uniform(0.2, 3, n_rows)
     )
     return points, Problem(data, block_size and np.arange(n_rows) // block_size, 0)
 

@@ -6,11 +6,12 @@ from orangecontrib.multiview.core.data.arrays import ArrayFeatures
 from orangecontrib.multiview.core.data.dataset import Dataset
 from orangecontrib.multiview.core.data.duplicates import find_copies, fingerprints
 from orangecontrib.multiview.core.splitters import make_folds
+from orangecontrib.multiview.core.targets import Classes
 
 
 def dataset(y, **columns):
     cells = np.random.default_rng(0).normal(size=(len(y), 2))
-    return Dataset(ArrayFeatures(cells, "ab"), y, np.arange(y.max() + 1), **columns)
+    return Dataset(ArrayFeatures(cells, "ab"), y, Classes(np.arange(y.max() + 1)), **columns)
 
 
 @pytest.mark.parametrize("seed", range(30))

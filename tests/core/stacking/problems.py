@@ -6,6 +6,7 @@ from scipy.special import softmax
 
 from orangecontrib.multiview.core.data.arrays import ArrayFeatures
 from orangecontrib.multiview.core.data.dataset import Dataset
+from orangecontrib.multiview.core.targets import Classes, Numbers
 
 
 def simulated(n_rows, n_members, n_classes, seed=0):
@@ -14,7 +15,9 @@ def simulated(n_rows, n_members, n_classes, seed=0):
     y = np.arange(n_rows) % n_classes
     skill = generator.uniform(0, 6, (n_members, 1, n_classes))
     scores = skill * np.eye(n_classes)[y] + generator.normal(0, 2, (n_members, n_rows, n_classes))
-    return softmax(scores, axis=2), Dataset(ArrayFeatures(np.zeros((n_rows, 0)), []), y, np.arange(n_classes))
+    return softmax(scores, axis=2), Dataset(
+        ArrayFeatures(np.zeros((n_rows, 0)), []), y, Classes(np.arange(n_classes))
+    )
 
 
 def mixture(weights, held_out):
@@ -25,7 +28,7 @@ def mixture(weights, held_out):
 
 def loss(weights, held_out, data):
     mixed = mixture(weights, held_out)
-    if data.classes is None:
+    if isinstance(data.target, Numbers):
         return np.average((mixed[:, 0] - data.y) ** 2, weights=data.weights)
     return -np.average(
         np.log(mixed[np.arange(len(data)), data.y] / mixed.sum(axis=1) + 1e-300), weights=data.weights

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from orangecontrib.multiview.core.stacking.build import COMBINERS
+from orangecontrib.multiview.core.targets import Numbers
 
 from .problems import loss, simulated, solved_numerically
 
@@ -38,7 +39,7 @@ def test_in_regression_they_minimise_squared_error():
     generator = np.random.default_rng(0)
     y = generator.normal(size=200)
     held_out = y[:, None] * [[[1.0]], [[0.5]], [[-1]]] + generator.normal(size=(3, 200, 1))
-    data = replace(simulated(200, 1, 2)[1], y=y, classes=None)
+    data = replace(simulated(200, 1, 2)[1], y=y, target=Numbers())
     weights = COMBINERS["weights"].fit([], held_out, data, 0).weights
     assert weights.sum() == pytest.approx(1)
     assert weights.min() >= 0

@@ -4,6 +4,7 @@ from Orange.data import Table
 
 from orangecontrib.multiview.core.base import Trainer
 from orangecontrib.multiview.core.data.validation import training_set
+from orangecontrib.multiview.core.targets import Classes
 from orangecontrib.multiview.learners.adapters.preprocessors import Preprocessing
 from orangecontrib.multiview.learners.data.tables import TableFeatures
 
@@ -18,7 +19,7 @@ class Keeping(Trainer):
 @pytest.mark.parametrize("rows", [slice(None), slice(None, None, -1), slice(None, None, -2)])
 def test_groups_and_times_follow_rows_that_a_preprocessor_moves(rows):
     table, numbers = Table("iris"), np.arange(150.0)
-    classes = np.array(table.domain.class_var.values, dtype=object)
+    classes = Classes(np.array(table.domain.class_var.values, dtype=object))
     data, _ = training_set(
         TableFeatures.of(table), table.Y, classes, None, ("subject", numbers // 10), ("time", numbers)
     )

@@ -6,6 +6,7 @@ from Orange.data import Domain, Table
 
 from orangecontrib.multiview import ForestLearner, OOBImportance, assign_views, views_of
 from orangecontrib.multiview.core.ensembles.bagging import Bootstrap
+from orangecontrib.multiview.core.targets import Numbers
 from orangecontrib.multiview.learners.ensembles import importance
 
 from ...apis import as_table, two_views
@@ -35,7 +36,7 @@ def by_the_definition(data, trees):
             features = left_out.features.take(np.arange(len(left_out)))
             features.native[:, columns] = training.features.native[donors][:, columns]
             said = tree.predict(forest.member.completed(features))
-            if training.classes is None:
+            if isinstance(training.target, Numbers):
                 return np.average((said[:, 0] - left_out.y) ** 2, weights=left_out.weights)
             return 100 * np.average(said.argmax(axis=1) != left_out.y, weights=left_out.weights)
 

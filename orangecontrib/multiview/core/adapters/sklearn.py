@@ -1,6 +1,6 @@
 """The trainer for scikit-learn's estimators, and for any object with `fit` and `predict`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,10 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ..base import Predictor, Trainer
 from ..data.dataset import Dataset, Features
-from ..data.matrices import Matrix, one_hot
+from ..data.matrices import one_hot
+from ..targets import Classes
 from .out_of_bag import FORESTS, OUT_OF_BAG, estimator_oob_is_valid, out_of_bag_predictions
+from .trees import summed_leaves
 
 
 class EstimatorTrainer(Trainer):
@@ -62,11 +64,11 @@ class EstimatorTrainer(Trainer):
         given = {name: values for name, values in extras.items() if name and values is not None}
 
         y, code_of_label = data.y, None
-        if data.classes is not None:
+        if isinstance(data.target, Classes):
             if any(needs_consecutive_classes(type(part)) for part in parts_of(estimator)):
                 y = np.unique(y, return_inverse=True)[1]
             elif not self.takes_codes:
-                y = data.classes[y]
+                y = data.target.labels[y]
             labels, firsts = np.unique(y, return_index=True)
             code_of_label = dict(zip(labels.tolist(), data.y[firsts].tolist(), strict=True))
         # Copies, as an estimator may work in place, on cells that the caller and other fits share.
@@ -76,12 +78,12 @@ class EstimatorTrainer(Trainer):
 
 def check_task(estimator: Any, data: Dataset) -> None:
     """Refuse a classifier for numbers, and a regressor for classes."""
-    if not isinstance(estimator, BaseEstimator):
-        return
-    if data.classes is None and is_classifier(estimator):
-        raise ValueError("it is a classifier, but the target is numeric.")
-    if data.classes is not None and is_regressor(estimator):
-        raise ValueError("it is a regressor, but the target is categorical.")
+    is_unsuitable, reason = data.target.choose(
+        classes=(is_regressor, "it is a regressor, but the target is categorical."),
+        numbers=(is_classifier, "it is a classifier, but the target is numeric."),
+    )
+    if isinstance(estimator, BaseEstimator) and is_unsuitable(estimator):
+        raise ValueError(reason)
 
 
 @dataclass(frozen=True)
@@ -146,14 +148,6 @@ def _mean_of_trees(forest: Any, cells: Any) -> np.ndarray | None:
         return None
     cells = np.ascontiguousarray(cells, dtype=np.float32)
     return summed_leaves([tree.tree_ for tree in forest.estimators_], cells) / len(forest.estimators_)
-
-
-def summed_leaves(trees: Sequence[Any], cells: Matrix) -> np.ndarray:
-    """The sum of the values of the leaves that the rows reach. `cells` are float32."""
-    total = np.zeros((cells.shape[0], trees[0].value[0].size))
-    for tree in trees:
-        total += tree.value.reshape(tree.node_count, -1).take(tree.apply(cells), axis=0)
-    return total
 
 
 def parts_of(estimator: Any) -> Iterator[Any]:

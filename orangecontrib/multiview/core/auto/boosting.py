@@ -1,14 +1,16 @@
-"""Boosted trees, which take the random trees' place on large data. Each model is blind to one fold."""
+"""Boosted trees, which take the random trees' place on large data. Each model is trained without one fold."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
+from ...persistence import Saved
+from ..adapters.trees import BoostedTrees
 from ..data.matrices import Matrix
-from .problem import Fitted, Problem
+from .problem import Fitted, Problem, chunks
 
 FOLDS = 3
 FEWEST_ROWS = 10_000
@@ -24,33 +26,38 @@ def suits_boosting(points: Matrix, problem: Problem) -> bool:
     data = problem.data
     if sp.issparse(points) or n_rows < FEWEST_ROWS or width > MOST_COLUMNS or data.n_outputs > MOST_CLASSES:
         return False
-    return data.classes is None or all(
-        np.bincount(data.y[~rows], minlength=data.n_outputs).min() >= FEWEST_ROWS_PER_CLASS
+    return (strata := data.target.strata(data.y)) is None or all(
+        np.bincount(strata[~rows], minlength=data.n_outputs).min() >= FEWEST_ROWS_PER_CLASS
         for rows in next(problem.partitions(FOLDS))
     )
 
 
 @dataclass(frozen=True)
-class BoostedScorer:
+class BoostedScorer(Saved):
     """The models' mean prediction, or mean log-probability."""
 
-    models: list[Any]
+    models: list[BoostedTrees]
+    classification: bool
 
     def __call__(self, points: Matrix) -> np.ndarray:
-        return np.mean([_scores(model, points) for model in self.models], axis=0)[None]
+        return np.mean([self.scores(model, points) for model in self.models], axis=0)[None]
 
-
-def _scores(model: Any, points: np.ndarray) -> np.ndarray:
-    if isinstance(model, HistGradientBoostingRegressor):
-        return model.predict(points)[:, None]
-    return np.log(model.predict_proba(points) + FLOOR)
+    def scores(self, model: BoostedTrees, points: np.ndarray) -> np.ndarray:
+        """Return one model's scores."""
+        raw = np.vstack([model(points[rows]) for rows in chunks(*points.shape)])
+        if not self.classification:
+            return raw
+        return np.log(softmax(raw if raw.shape[1] > 1 else np.hstack([0 * raw, raw]), axis=1) + FLOOR)
 
 
 def fit_boosting(points: np.ndarray, problem: Problem) -> Fitted:
     """Each fold's model predicts that fold, and together they predict new rows."""
     data = problem.data
-    kind = HistGradientBoostingRegressor if data.classes is None else HistGradientBoostingClassifier
-    models, held_out = [], np.empty_like(problem.targets)
+    classification, kind, tolerance = data.target.choose(
+        classes=(True, HistGradientBoostingClassifier, 1e-5),
+        numbers=(False, HistGradientBoostingRegressor, 1e-7),
+    )
+    scorer, held_out = BoostedScorer([], classification), np.empty_like(problem.targets)
     for rows in next(problem.partitions(FOLDS)):
         model = kind(
             learning_rate=0.15,
@@ -58,10 +65,10 @@ def fit_boosting(points: np.ndarray, problem: Problem) -> Fitted:
             l2_regularization=1,
             early_stopping=True,
             n_iter_no_change=5,
-            tol=1e-5 if data.classes is not None else 1e-7,
+            tol=tolerance,
             random_state=problem.seed,
         )
         model.fit(points[~rows], data.y[~rows], None if data.weights is None else problem.weights[~rows])
-        held_out[rows] = _scores(model, points[rows])
-        models.append(model)
-    return BoostedScorer(models), held_out[None]
+        scorer.models.append(BoostedTrees.of(model))
+        held_out[rows] = scorer.scores(scorer.models[-1], points[rows])
+    return scorer, held_out[None]

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...persistence import Saved
 from ..data.matrices import Matrix
 from .problem import Fitted, Problem, Scorer
 
 
 @dataclass(frozen=True)
-class DiscriminantScorer:
+class DiscriminantScorer(Saved):
     """A ridge's scores, and a linear map of them."""
 
     ridge: Scorer

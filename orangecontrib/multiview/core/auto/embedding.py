@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
+from ...persistence import Saved
 from ..data.dataset import Dataset, Features
 from ..data.encoding import Completion
 from ..data.matrices import Matrix
@@ -19,13 +20,13 @@ FEWEST_COUNT_COLUMNS, DENSEST_COUNTS = 50, 0.2
 #: A category's indicator keeps its own spread, so a rare category is no outlier.
 INDICATOR_GAIN = 1.2
 #: Values within about this many mean deviations of the median are left as they are.
-TAMING_WIDTH = 1.5
-FARTHEST_TAMED, FARTHEST_PLAIN = 6, 1000
+UNCOMPRESSED_WIDTH = 1.5
+FARTHEST_COMPRESSED, FARTHEST_PLAIN = 6, 1000
 ROWS_FOR_MEDIANS = 5000
 
 
 @dataclass(frozen=True)
-class _Counts:
+class _Counts(Saved):
     """Logarithms, inverse document frequency and unit rows. Standardising would blow up rare words."""
 
     unit: float
@@ -56,11 +57,11 @@ def _without_zeros(cells: Matrix) -> Matrix:
 
 
 @dataclass(frozen=True)
-class _Standard:
-    """Standardised columns. Taming first pulls long tails in, so that outliers do not rule distances."""
+class _Standard(Saved):
+    """Standardised columns. Long tails may be compressed first, so that outliers do not rule distances."""
 
     indicator_gains: np.ndarray  # zero for a numeric column
-    tame: bool
+    compress: bool
     sizes: np.ndarray
     medians: np.ndarray
     deviations: np.ndarray
@@ -69,16 +70,16 @@ class _Standard:
     norm: float = 1.0
 
     @classmethod
-    def fit(cls, cells: Matrix, indicator_gains: np.ndarray, tame: bool) -> Self:
+    def fit(cls, cells: Matrix, indicator_gains: np.ndarray, compress: bool) -> Self:
         cells = cells.toarray() if sp.issparse(cells) else cells
         sizes = np.maximum(cells.max(axis=0), -cells.min(axis=0))  # dividing by these, nothing overflows
         sizes[sizes == 0] = 1
         sample = cells[:: 1 + len(cells) // ROWS_FOR_MEDIANS] / sizes
         medians = np.median(sample, axis=0)
-        deviations = np.abs(sample - medians).mean(axis=0) * TAMING_WIDTH
+        deviations = np.abs(sample - medians).mean(axis=0) * UNCOMPRESSED_WIDTH
         deviations[deviations < 1e-14] = 1
         deviations[indicator_gains > 0] = 1
-        shaped = cls(indicator_gains, tame, sizes, medians, deviations)._shaped(cells)
+        shaped = cls(indicator_gains, compress, sizes, medians, deviations)._shaped(cells)
         means = shaped.mean(axis=0)
         shaped -= means
         spreads = np.sqrt(np.einsum("ij,ij->j", shaped, shaped) / len(shaped))
@@ -86,7 +87,7 @@ class _Standard:
         gains = np.where(indicator_gains > 0, indicator_gains * (spreads > 0), gains)
         norm = float(np.linalg.norm(gains * spreads))
         return cls(
-            indicator_gains, tame, sizes, medians, deviations, means, gains, norm if norm > 1e-9 else 1
+            indicator_gains, compress, sizes, medians, deviations, means, gains, norm if norm > 1e-9 else 1
         )
 
     def _shaped(self, cells: np.ndarray) -> np.ndarray:
@@ -95,7 +96,7 @@ class _Standard:
         np.clip(points, -1e100, 1e100, out=points)
         points -= self.medians
         points /= self.deviations
-        if self.tame:
+        if self.compress:
             numeric = self.indicator_gains == 0
             np.arcsinh(points, out=points, where=True if numeric.all() else numeric)
         return points
@@ -104,20 +105,20 @@ class _Standard:
         points = self._shaped(cells.toarray() if sp.issparse(cells) else cells)
         points -= self.means
         points *= self.gains
-        farthest = FARTHEST_TAMED if self.tame else FARTHEST_PLAIN
+        farthest = FARTHEST_COMPRESSED if self.compress else FARTHEST_PLAIN
         np.clip(points, -farthest, farthest, out=points)
         points /= self.norm
         return points
 
 
 @dataclass(frozen=True)
-class Embedding:
+class Embedding(Saved):
     """For each view: its columns, their completion, and their scaling."""
 
     views: tuple[tuple[Sequence[int], Completion, _Counts | _Standard], ...]
 
     @classmethod
-    def fit(cls, data: Dataset, views: Sequence[Sequence[int]], tame: bool) -> Self:
+    def fit(cls, data: Dataset, views: Sequence[Sequence[int]], compress: bool) -> Self:
         """Learn from the features of `data`. `views` are positions of its columns."""
         fitted = []
         for columns in views:
@@ -128,7 +129,7 @@ class Embedding:
             # Two categories share one indicator, which must go as far as two would.
             gains = INDICATOR_GAIN * np.where(levels == 2, np.sqrt(2), levels > 0)
             counts = len(completion.numeric) >= FEWEST_COUNT_COLUMNS and _density(cells) <= DENSEST_COUNTS
-            scaling = _Counts.fit(cells) if counts else _Standard.fit(cells, gains, tame)
+            scaling = _Counts.fit(cells) if counts else _Standard.fit(cells, gains, compress)
             fitted.append((columns, completion, scaling))
         return cls(tuple(fitted))
 

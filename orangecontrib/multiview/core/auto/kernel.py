@@ -7,7 +7,9 @@ import scipy.sparse as sp
 from scipy.linalg import cho_solve
 from scipy.spatial.distance import cdist
 
+from ...persistence import Saved
 from ..data.matrices import Matrix
+from ..targets import Numbers
 from .discriminant import with_discriminant
 from .problem import Fitted, Problem, chunks, products
 
@@ -22,7 +24,7 @@ MOST_CITY_BLOCK_CELLS = 300_000
 
 
 @dataclass(frozen=True)
-class Kernel:
+class Kernel(Saved):
     """exp(-distance) to each of some reference points."""
 
     references: Matrix
@@ -49,7 +51,7 @@ def _squared_lengths(points: Matrix) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class KernelScorer:
+class KernelScorer(Saved):
     """A coefficient for each reference point and output."""
 
     kernel: Kernel
@@ -73,7 +75,11 @@ def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fitted:
         points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:n_landmarks]]
     )
     decay = None
-    if problem.data.classes is None and n_rows * width <= MOST_CITY_BLOCK_CELLS and not sp.issparse(points):
+    if (
+        isinstance(problem.data.target, Numbers)
+        and n_rows * width <= MOST_CITY_BLOCK_CELLS
+        and not sp.issparse(points)
+    ):
         # City-block distances favour sums of single columns' effects, which suits most numeric targets.
         decay = 1 / (cdist(references[:100], references, "cityblock").mean() or 1)
     solve = _fit_exactly if exact else _fit_on_landmarks

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from ...persistence import Saved
 from ..base import Constant, Predictor, Trainer
 from ..data.dataset import Dataset, Features
 from ..data.duplicates import merge_copies
+from ..splitters.leave_out import describe_leave_out
 from ..stacking.combiners.linear import fit_least_squares
 from ..stacking.combiners.pool import fit_softmax
+from ..targets import Classes
 from .embedding import Embedding
 from .kernel import fit_kernel_ridge
 from .linear import fit_linear_ridge
-from .problem import MOST_BLOCKS, Fitter, Problem, Scorer
+from .problem import Fitter, Problem, Scorer
 from .trees import fit_trees
 
 SORTING_COLUMNS = 4
@@ -36,9 +40,7 @@ class Auto(Trainer):
         return Auto(views)
 
     def shortcut(self, data: Dataset) -> str | None:
-        if data.groups is not None:
-            return "leave-one-group-out" if len(np.unique(data.groups)) <= MOST_BLOCKS else "leave-groups-out"
-        return "leave-one-out" if data.time is None else None
+        return describe_leave_out(data)
 
     def fit(self, data: Dataset, seed: int) -> Predictor:
         return self.fit_held_out(data, seed)[0]
@@ -47,31 +49,31 @@ class Auto(Trainer):
         if np.ptp(data.y) == 0 or not data.features.names:
             return Constant(data.prior), np.tile(data.prior, (len(data), 1))
         data, place_of_row = _distinct_and_sorted(data)
-        data, outputs = _normalised(data)
+        data, outputs = data.target.choose(classes=_with_seen_classes, numbers=_standardised)(data)
         problem = Problem.of(data, seed)
         views = self.views or (tuple(range(len(data.features.names))),)
-        # Taming bends a straight line, which costs a linear model of a numeric target.
-        plans: list[tuple[bool, tuple[Fitter, ...]]] = [
-            (True, (fit_kernel_ridge, fit_linear_ridge, fit_trees))
-        ]
-        if data.classes is None:
-            plans = [(True, (fit_kernel_ridge,)), (False, (fit_linear_ridge, fit_trees))]
+        # Compressing outliers distorts linear relationships, which hurts linear models of a numeric target.
+        plans: list[tuple[bool, tuple[Fitter, ...]]] = data.target.choose(
+            classes=[(True, (fit_kernel_ridge, fit_linear_ridge, fit_trees))],
+            numbers=[(True, (fit_kernel_ridge,)), (False, (fit_linear_ridge, fit_trees))],
+        )
 
         parts = []
         held_out: list[np.ndarray] = []
-        for tame, fitters in plans:
-            embedding = Embedding.fit(data, views, tame)
+        for compress, fitters in plans:
+            embedding = Embedding.fit(data, views, compress)
             points = embedding(data.features)
             scorers, scores = zip(*(fit(points, problem) for fit in fitters), strict=True)
             parts.append((embedding, scorers))
             held_out += scores
         all_scores = np.concatenate(held_out)
-        pool = (fit_least_squares if data.classes is None else fit_softmax)(all_scores, data)
+        fit_pool: Any = data.target.choose(classes=fit_softmax, numbers=fit_least_squares)
+        pool = fit_pool(all_scores, data)
         return AutoModel(tuple(parts), pool, outputs), outputs(pool(all_scores))[place_of_row]
 
 
 @dataclass(frozen=True)
-class _Outputs:
+class _Outputs(Saved):
     """The way back from a standardised target, or from only the classes that occur."""
 
     width: int
@@ -98,12 +100,14 @@ def _distinct_and_sorted(data: Dataset) -> tuple[Dataset, np.ndarray]:
     return data.take(order), np.argsort(order)[place_of_row]
 
 
-def _normalised(data: Dataset) -> tuple[Dataset, _Outputs]:
-    if data.classes is None:
-        mean, spread = float(data.prior[0]), float(np.ptp(data.y))
-        return replace(data, y=(data.y - mean) / spread), _Outputs(1, np.arange(1), mean, spread)
+def _standardised(data: Dataset) -> tuple[Dataset, _Outputs]:
+    mean, spread = float(data.prior[0]), float(np.ptp(data.y))
+    return replace(data, y=(data.y - mean) / spread), _Outputs(1, np.arange(1), mean, spread)
+
+
+def _with_seen_classes(data: Dataset) -> tuple[Dataset, _Outputs]:
     seen, y = np.unique(data.y, return_inverse=True)
-    return replace(data, y=y, classes=data.classes[seen]), _Outputs(data.n_outputs, seen)
+    return replace(data, y=y, target=Classes(data.target.labels[seen])), _Outputs(data.n_outputs, seen)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.linear_model import Ridge
 
+from ...persistence import Saved
 from ..data.matrices import Matrix
 from .discriminant import with_discriminant
 from .problem import Fitted, Problem, chunks, products
@@ -16,7 +17,7 @@ LARGEST_DECOMPOSITION = 1500
 
 
 @dataclass(frozen=True)
-class LinearScorer:
+class LinearScorer(Saved):
     """A coefficient for each column and output."""
 
     coefficients: np.ndarray
@@ -87,7 +88,7 @@ def _without_block(design: np.ndarray, residuals: np.ndarray, shrunk: np.ndarray
 
 
 def _by_iteration(points: Matrix, problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean of a few models, each blind to one fold."""
+    """The mean of a few models, each trained without one fold."""
     held_out, coefficients, intercepts = np.empty_like(problem.targets), [], []
     for rows in next(problem.partitions()):
         ridge = Ridge(1.0, solver="sparse_cg", tol=1e-3)

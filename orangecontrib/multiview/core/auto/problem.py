@@ -1,4 +1,4 @@
-"""What each of Auto's parts is given, and what it gives back."""
+"""What each of Auto's models is given, and what it gives back."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,17 +9,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..data.dataset import Dataset
-from ..data.duplicates import fingerprints
 from ..data.matrices import Matrix
-from ..splitters import assign_folds
+from ..splitters.leave_out import leave_out_blocks
 
-#: Groups are left out one at a time up to this many, and a few together beyond.
-MOST_BLOCKS = 50
 FOLDS = 5
 
-#: From points to one or more blocks of scores: blocks by rows by outputs.
+#: From points to the scores of one or more models, of shape (n_models, n_samples, n_outputs).
 Scorer: TypeAlias = Callable[[Matrix], np.ndarray]
-#: A part's scorer, and the same scores for each training row with that row's block left out.
+#: A model's scorer, and the same scores for each training row with that row's block left out.
 Fitted: TypeAlias = tuple[Scorer, np.ndarray]
 Fitter: TypeAlias = Callable[[Matrix, "Problem"], Fitted]
 
@@ -34,18 +31,8 @@ class Problem:
 
     @classmethod
     def of(cls, data: Dataset, seed: int) -> Self:
-        """Blocks are the groups, copies of a row, stretches of time, or nothing."""
-        groups = data.inseparable
-        if groups is not None and np.ptp(groups) > 0 and (data.time is None or data.groups is not None):
-            return cls(data, assign_folds(data, groups, MOST_BLOCKS, seed), seed)
-        if data.time is not None and np.ptp(data.time) > 0:
-            # Neighbours in time are near copies, so whole stretches are left out.
-            return cls(data, data.stretches_of_time(2 * FOLDS), seed)
-        if len(np.unique(fingerprints(data.features.numbers))) < len(data) / 2:
-            # Among equal rows, leave-one-out predictions differ only by the label that each one lacks,
-            # and a meta-learner could read the label from that.
-            return cls(data, assign_folds(data, None, 2 * FOLDS, seed), seed)
-        return cls(data, None, seed)
+        """The problem of fitting `data`."""
+        return cls(data, leave_out_blocks(data, seed), seed)
 
     @cached_property
     def targets(self) -> np.ndarray:

@@ -1,15 +1,15 @@
-"""Extremely randomised trees, each blind to some blocks of rows, which it then predicts."""
+"""Extremely randomised trees, each trained without some blocks of rows, which it then predicts."""
 
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import sklearn
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-from ..adapters.sklearn import summed_leaves
+from ...persistence import Saved
+from ..adapters.trees import TreeSum, summed_leaves
 from ..data.matrices import Matrix
 from .boosting import fit_boosting, suits_boosting
 from .problem import Fitted, Problem
@@ -25,18 +25,18 @@ MOST_COLUMNS, MOST_ROWS, MOST_LEAF_VALUES = 100, 20_000, 20_000
 
 
 @dataclass(frozen=True)
-class ForestScorer:
+class ForestScorer(Saved):
     """The trees' mean; for classes, its logarithm."""
 
-    trees: list[Any]
+    trees: TreeSum
     classification: bool
 
     def __call__(self, points: Matrix) -> np.ndarray:
         points = _for_trees(points)
-        return self.scores(summed_leaves(self.trees, points) / len(self.trees))
+        return self.scores(self.trees(points) / len(self.trees.trees))
 
     def scores(self, mean: np.ndarray) -> np.ndarray:
-        """One block of scores."""
+        """Return the scores of this one model."""
         return (np.log(mean + FLOOR) if self.classification else mean)[None]
 
 
@@ -45,8 +45,9 @@ def fit_trees(points: Matrix, problem: Problem) -> Fitted:
     if suits_boosting(points, problem):
         return fit_boosting(points, problem)
     data, (n_rows, width) = problem.data, points.shape
-    classification = data.classes is not None
-    styles = CLASSIFIER_STYLES if classification else REGRESSOR_STYLES
+    classification, styles = data.target.choose(
+        classes=(True, CLASSIFIER_STYLES), numbers=(False, REGRESSOR_STYLES)
+    )
     # Squared error on the classes' indicators is Gini impurity, and a regressor has half the overhead.
     as_numbers = data.n_outputs <= MOST_CLASSES_AS_NUMBERS
     kind, targets = (ExtraTreeRegressor, problem.targets) if as_numbers else (ExtraTreeClassifier, data.y)
@@ -66,7 +67,7 @@ def fit_trees(points: Matrix, problem: Problem) -> Fitted:
             with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
                 trees.append(tree.fit(by_column, targets, weights, check_input=False).tree_)
             held_out[rows] += summed_leaves(trees[-1:], points[rows])
-    scorer = ForestScorer(trees, classification)
+    scorer = ForestScorer(TreeSum.of(trees), classification)
     return scorer, scorer.scores(held_out / ROUNDS)
 
 

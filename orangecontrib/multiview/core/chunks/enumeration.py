@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...persistence import saved_tuple
 from ..data.dataset import Dataset
 from ..parallel import Progress
 from .counting import Counter
@@ -17,6 +18,7 @@ from .search import Catalogue, Search
 from .statistics import Totals
 
 
+@saved_tuple
 class Chunk(NamedTuple):
     """Items that together speak for a class (`sign` 1), or against it (-1)."""
 
@@ -80,7 +82,7 @@ def _catalogue(items: Sequence[Item], schema: Schema) -> Catalogue:
     columns = np.array([item.column for item in items], dtype=np.intp)
     firsts: dict[str, int] = {}
     speakers = [
-        firsts.setdefault(item.speaker, place) if isinstance(item, Says) else place
+        firsts.setdefault(item.base_learner, place) if isinstance(item, Says) else place
         for place, item in enumerate(items)
     ]
     in_view = np.zeros((len(schema.names), len(schema.views)), dtype=bool)

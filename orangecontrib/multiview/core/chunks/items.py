@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...persistence import Saved
 from ..data.matrices import Matrix, dense_columns
 from ..limits import check_limit
 
@@ -16,7 +17,7 @@ INTERCEPT = "(intercept)"
 
 
 @dataclass(frozen=True)
-class Item(ABC):
+class Item(Saved, ABC):
     """Items are equal if they give the same values under the same name."""
 
     column: int
@@ -66,7 +67,7 @@ class Ramp(Item):
 class Says(Item):
     """A stack's member names a class, as firmly as its probability."""
 
-    speaker: str
+    base_learner: str
 
     def values(self, cells: np.ndarray) -> np.ndarray:
         return np.minimum(np.fmax(cells, 0), 1)

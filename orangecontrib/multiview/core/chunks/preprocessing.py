@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ...persistence import Saved
 from ..data.dataset import Dataset
 from ..data.encoding import MOST_CATEGORIES
 from ..data.matrices import dense_columns
@@ -25,7 +26,7 @@ _INTERVALS = re.compile(r"([qe]?)(cut|bin)([0-9]+)")
 
 
 @dataclass(frozen=True)
-class Schema:
+class Schema(Saved):
     """What the columns mean, beyond their numbers."""
 
     names: Sequence[str]
@@ -107,7 +108,7 @@ def make_items(
         may_stop()
         if not methods[column]:
             opinion = schema.opinions[column]
-            items.append(Says(column, f"{opinion.speaker} says {opinion.label}", opinion.speaker))
+            items.append(Says(column, f"{opinion.base_learner} says {opinion.label}", opinion.base_learner))
             continue
         known = Distribution.of(cells, data.y, weights)
         kind = _categorical if column in schema.categories else _numeric

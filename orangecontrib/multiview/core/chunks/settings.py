@@ -60,14 +60,13 @@ class ChunkSettings(ChunkParameters):
 
     def class_weights(self, data: Dataset) -> np.ndarray:
         """The factor on each class's rows."""
-        assert data.classes is not None
         if self.class_weight is None:
             return np.ones(data.n_outputs)
         if self.class_weight == "balanced":
             return 1 / np.where(data.prior > 0, data.prior, 1) / np.count_nonzero(data.prior)
         if not isinstance(self.class_weight, Mapping):
             raise ValueError(f"class_weight must be 'balanced' or a mapping, not {self.class_weight!r}.")
-        labels = data.classes.tolist()
+        labels = data.target.labels.tolist()
         # A fold can lose a class, so a stray name is a slip only if some class is left without a weight.
         if (unknown := self.class_weight.keys() - labels) and set(labels) - self.class_weight.keys():
             raise ValueError(f"class_weight names {quoted(unknown)}, but the classes are {quoted(labels)}.")

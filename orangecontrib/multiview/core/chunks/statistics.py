@@ -4,9 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...persistence import saved_tuple
+
 _TINY = np.finfo(float).tiny
 
 
+@saved_tuple
 class Totals(NamedTuple):
     """The weight of all rows inside a label, and outside it. The methods take numbers or arrays."""
 

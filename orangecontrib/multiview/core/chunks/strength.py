@@ -10,6 +10,8 @@ from sklearn.metrics import get_scorer
 
 from ..data.dataset import Dataset
 from ..splitters import Fold, make_folds
+from ..splitters.rule import can_split
+from ..targets.classes import LEAST_PROBABILITY, log_losses
 
 USUAL_FOLDS = 5
 #: More would hardly change the choice.
@@ -31,8 +33,7 @@ def strength_folds(data: Dataset, cv: Any, seed: int) -> list[Fold]:
     """The folds that `cv` asks for; none if it is a number and the rows cannot be split."""
     if cv is not None and not isinstance(cv, Integral):
         return make_folds(data, cv, USUAL_FOLDS, seed)
-    units = data.time if data.groups is None and data.time is not None else data.inseparable
-    if units is not None and np.ptp(units) == 0:
+    if not can_split(data):
         return []
     folds = make_folds(data, "auto", int(cv or USUAL_FOLDS), seed)[::-1]  # in time, the latest first
     held_out = np.cumsum([len(fold.test) for fold in folds])
@@ -68,7 +69,7 @@ def best_step(held_out: np.ndarray, y: np.ndarray, weights: np.ndarray, cv_score
     All folds' rows are scored at once, since one fold may lack a class.
     """
     if cv_score is None:
-        losses = -np.log(np.maximum(held_out[:, np.arange(len(y)), y], 1e-15))
+        losses = log_losses(held_out, y)
         excess = losses - losses[(losses @ weights).argmin()]
         shares = weights / weights.sum()
         means = excess @ shares
@@ -77,7 +78,7 @@ def best_step(held_out: np.ndarray, y: np.ndarray, weights: np.ndarray, cv_score
     present, y = np.unique(y, return_inverse=True)
     replay, scorer = _Replay(), get_scorer(cv_score)
     replay.classes_ = np.arange(len(present))
-    chances = held_out[:, :, present] + 1e-15
+    chances = held_out[:, :, present] + LEAST_PROBABILITY
     weighted = {"sample_weight": weights} if np.ptp(weights) else {}
     scores = [scorer(replay, each / each.sum(axis=1, keepdims=True), y, **weighted) for each in chances]
     if np.isnan(scores).all():

@@ -75,7 +75,6 @@ class _Fit:
 
     def run(self, progress: Progress) -> FittedChunks:
         data = self.data
-        assert data.classes is not None
         folds = strength_folds(data, self.settings.cv, self.seed) if self.settings.solver else []
         share = 1 / (len(folds) + 1)
 
@@ -98,7 +97,7 @@ class _Fit:
             any(size.any() for size, _ in weights.values()),
             untested=strength is not None and not folds,
         )
-        about_data = data.classes, data.prior, self.schema, found.item_names
+        about_data = data.target.labels, data.prior, self.schema, found.item_names
         return FittedChunks(chunks, signed, found.totals, *about_data, strength, found.exact_up_to, notes)
 
     def _enumerate(self, data: Dataset, progress: Progress) -> Enumeration:

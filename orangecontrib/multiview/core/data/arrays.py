@@ -39,7 +39,7 @@ class ArrayFeatures(Features):
 class FrameFeatures(Features):
     """A data frame. `categories` fixes the codes of its non-numeric columns, by column name."""
 
-    def __init__(self, frame: pd.DataFrame, categories: Mapping[str, pd.Index]) -> None:
+    def __init__(self, frame: pd.DataFrame, categories: Mapping[str, Sequence[str]]) -> None:
         self.native = frame
         self.categories = categories
         self.names = tuple(map(str, frame.columns))
@@ -62,6 +62,15 @@ class FrameFeatures(Features):
     def anonymous(self) -> Self:
         return type(self)(self.native.reset_index(drop=True), self.categories)
 
+    def saved_state(self) -> dict[str, Any]:
+        # A stack without pass-through columns keeps an empty frame, which need not tie its file to pandas.
+        return vars(self) if self.names else vars(self) | {"native": len(self)}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        if isinstance(self.native, int):
+            self.native = pd.DataFrame(index=range(self.native))
+
     @cached_property
     def numbers(self) -> Matrix:
         all_numeric = all(dtype.kind in "biuf" for dtype in self.native.dtypes)
@@ -80,7 +89,7 @@ class FrameFeatures(Features):
         return as_numbers(column, name)
 
 
-def categories_of(frame: pd.DataFrame) -> dict[str, pd.Index]:
+def categories_of(frame: pd.DataFrame) -> dict[str, list[str]]:
     """The labels of each column that holds categories or text."""
     return {
         str(name): distinct(frame[name])
@@ -95,14 +104,14 @@ def _holds_numbers(column: pd.Series) -> bool:
     return numeric or (kind != "categorical" and meant_as_numbers(stripped(column)))
 
 
-def distinct(values: Any) -> pd.Index:
+def distinct(values: Any) -> list[str]:
     """The known values' labels, each once, sorted."""
-    return pd.Index(sorted(set(labels(values)) - {""}), dtype=object)
+    return sorted(set(labels(values)) - {""})
 
 
-def codes_of(values: Any, categories: pd.Index) -> np.ndarray:
+def codes_of(values: Any, categories: Sequence[str]) -> np.ndarray:
     """Each value's position among the labels; NaN for a missing or a new one."""
-    codes = categories.get_indexer(labels(values))
+    codes = pd.Index(categories, dtype=object).get_indexer(labels(values))
     return np.where(codes < 0, np.nan, codes)
 
 

@@ -7,10 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .matrices import Matrix, one_hot
+from ...persistence import Saved
+from ..targets import Classes, Target
+from .matrices import Matrix
 
 
-class Features(ABC):
+class Features(Saved, ABC):
     """Named columns in one kind of container."""
 
     names: tuple[str, ...]
@@ -48,12 +50,12 @@ class Features(ABC):
 
 
 @dataclass(frozen=True)
-class Dataset:
+class Dataset(Saved):
     """Features, and for each row its target, weight, group and time."""
 
     features: Features
-    y: np.ndarray  # positions in `classes`, or the numbers to predict
-    classes: np.ndarray | None = None  # the user's labels; None in regression
+    y: np.ndarray
+    target: Target  # says what `y` holds
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None  # codes
     time: np.ndarray | None = None
@@ -69,24 +71,17 @@ class Dataset:
     @property
     def n_outputs(self) -> int:
         """The width of a prediction: a probability per class, or one number."""
-        return 1 if self.classes is None else len(self.classes)
-
-    @property
-    def inseparable(self) -> np.ndarray | None:
-        """Codes of the rows that must be held out together; None if each row stands alone."""
-        return self.copies if self.groups is None else self.groups
+        return self.target.n_outputs
 
     @property
     def has_one_class(self) -> bool:
         """Whether all rows are of the same class."""
-        return self.classes is not None and np.ptp(self.y) == 0
+        return isinstance(self.target, Classes) and np.ptp(self.y) == 0
 
     @property
     def targets(self) -> np.ndarray:
         """The predictions that would be perfect."""
-        if self.classes is None:
-            return self.y[:, None]
-        return one_hot(self.y, self.n_outputs)
+        return self.target.perfect(self.y)
 
     @property
     def unit_weights(self) -> np.ndarray:
@@ -96,15 +91,17 @@ class Dataset:
     @property
     def prior(self) -> np.ndarray:
         """The prediction that needs no features: the classes' shares, or the mean."""
-        if self.classes is None:
-            return np.array([np.average(self.y, weights=self.weights)])
-        return np.bincount(self.y, self.unit_weights, self.n_outputs) / len(self)
+        return self.target.prior(self.y, self.unit_weights)
 
-    def stretches_of_time(self, count: int) -> np.ndarray:
-        """A code for each row's stretch, of `count` that hold equally many moments."""
-        assert self.time is not None
-        moments = np.unique(self.time, return_inverse=True)[1]
-        return np.unique(moments * count // (moments.max() + 1), return_inverse=True)[1]
+    def losses(self, predictions: np.ndarray) -> np.ndarray:
+        """Return each row's log loss, or squared error."""
+        return self.target.losses(predictions, self.y)
+
+    def anonymous(self) -> Self:
+        """Return the data as a model may keep it: without metas, and with only the order of the times."""
+        time = None if self.time is None else np.unique(self.time, return_inverse=True)[1].astype(float)
+        groups = None if self.groups is None else by_first_appearance(self.groups)
+        return replace(self, features=self.features.anonymous(), groups=groups, time=time)
 
     def take(self, rows: np.ndarray) -> Self:
         """The given rows."""
@@ -126,3 +123,9 @@ class Dataset:
         draws = np.arange(len(self)) + np.random.default_rng(seed).random()
         rows = np.searchsorted(np.cumsum(self.unit_weights)[:-1], draws, side="right")
         return replace(self, weights=None).take(rows)
+
+
+def by_first_appearance(codes: np.ndarray) -> np.ndarray:
+    """Renumber codes in the order in which they first appear, so that they say nothing of their labels."""
+    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[inverse]

@@ -1,12 +1,15 @@
 """Makes raw columns fit for learners that take only complete numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
-from ..base import Predictor, Trainer
+from ...persistence import Saved
+from ..base import Predictor, PredictorWrapper, Prepared, Trainer, TrainerWrapper
 from .arrays import ArrayFeatures
 from .dataset import Dataset, Features
 from .matrices import Matrix, columns_of, dense_columns, side_by_side
@@ -16,12 +19,12 @@ MOST_CATEGORIES = 100
 
 
 @dataclass(frozen=True)
-class Completion:
-    """Gives each category a column of 0 and 1, and fills gaps with the training mean."""
+class Completion(Saved):
+    """Gives each category a column of 0 and 1, and fills missing values with the training mean."""
 
     numeric: list[int]  # with the columns of two categories, whose codes are 0 and 1 already
     categories: dict[int, np.ndarray]  # a column's position -> the codes that get a column
-    means: np.ndarray | None  # None leaves the gaps
+    means: np.ndarray | None  # None leaves missing values as they are
 
     @classmethod
     def fit(cls, data: Dataset, fill: bool = True) -> Self:
@@ -58,13 +61,13 @@ class Completion:
             cells = side_by_side(np.hstack(indicators), columns_of(cells, self.numeric))
         if self.means is None:
             return cells
-        gaps = np.isnan(cells.data if sp.issparse(cells) else cells)
-        if not gaps.any():
+        missing = np.isnan(cells.data if sp.issparse(cells) else cells)
+        if not missing.any():
             return cells
         if not sp.issparse(cells):
-            return np.where(gaps, self.means, cells)
+            return np.where(missing, self.means, cells)
         cells = cells.copy()
-        cells.data[gaps] = self.means[cells.indices[gaps]]
+        cells.data[missing] = self.means[cells.indices[missing]]
         return cells
 
 
@@ -72,46 +75,32 @@ def _means(cells: Matrix, weights: np.ndarray) -> np.ndarray:
     """Weighted means of the known cells; zero where none is known."""
     shares = weights / weights.sum()
     means = shares @ cells
-    gappy = np.flatnonzero(np.isnan(means)).tolist()
-    for position, column in zip(gappy, dense_columns(cells, gappy), strict=True):
+    incomplete = np.flatnonzero(np.isnan(means)).tolist()
+    for position, column in zip(incomplete, dense_columns(cells, incomplete), strict=True):
         known = ~np.isnan(column)
         means[position] = shares[known] @ column[known] / shares[known].sum() if known.any() else 0
     return means
 
 
-class Completing(Trainer):
-    """A trainer that is given completed columns."""
+class Completing(TrainerWrapper):
+    """A trainer that is given encoded and imputed columns."""
 
     def __init__(self, trainer: Trainer, fill: bool) -> None:
         self.trainer, self.fill = trainer, fill
-        self.name, self.thread_safe = trainer.name, trainer.thread_safe
-        self.takes_weights = trainer.takes_weights
 
-    def fit(self, data: Dataset, seed: int) -> Predictor:
-        completion, completed = self._complete(data)
-        return _Completed(completion, self.trainer.fit(completed, seed))
-
-    def shortcut(self, data: Dataset) -> str | None:
-        return self.trainer.shortcut(data)
-
-    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
-        completion, completed = self._complete(data)
-        predictor, held_out = self.trainer.fit_held_out(completed, seed)
-        return _Completed(completion, predictor), held_out
-
-    def _complete(self, data: Dataset) -> tuple[Completion, Dataset]:
+    def prepare(self, data: Dataset, seed: int) -> Prepared:
         completion = Completion.fit(data, self.fill)
-        return completion, replace(data, features=completion.features(data.features))
+        completed = replace(data, features=completion.features(data.features))
+        return completed, completion.sources, partial(_Completed, completion)
 
 
 @dataclass(frozen=True)
-class _Completed(Predictor):
+class _Completed(PredictorWrapper):
     completion: Completion
     predictor: Predictor
 
-    def predict(self, features: Features) -> np.ndarray:
-        return self.predictor.predict(self.completion.features(features))
+    def prepare(self, features: Features) -> Features:
+        return self.completion.features(features)
 
-    @property
-    def model(self) -> Any:
-        return self.predictor.model
+    def sources(self, n_columns: int) -> Sequence[int]:
+        return self.completion.sources.tolist()

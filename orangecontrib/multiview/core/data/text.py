@@ -11,7 +11,7 @@ import pandas as pd
 MISSING_MARKERS = frozenset(
     ["", "?", "n/a", "n.a.", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
 )
-#: These can be labels ("Na", "none"), so they are gaps only among measurements.
+#: These can be labels ("Na", "none"), so they mean a missing value only among measurements.
 MISSING_MARKERS_AMONG_NUMBERS = MISSING_MARKERS | {
     ".",
     "~",
@@ -72,8 +72,8 @@ def parsed_numbers(cells: pd.Series, name: str) -> np.ndarray:
     if len(offending := np.flatnonzero(pd.to_numeric(cells, errors="coerce").isna() & ~missing)):
         raise ValueError(
             f"Column '{name}' should hold numbers, but row {offending[0] + 1} has "
-            f"'{cells.iloc[offending[0]]}'.\nMend the cell, or leave the column out. For decimal commas and "
-            "thousands separators, set them where the file is read (in Orange, with CSV File Import)."
+            f"'{cells.iloc[offending[0]]}'.\nCorrect the value, or leave the column out. For decimal commas "
+            "and thousands separators, set them where the file is read (in Orange, with CSV File Import)."
         )
     return cells.mask(missing).to_numpy(dtype=float)
 

@@ -4,14 +4,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..exceptions import counted
-from ..limits import check_classes
+from ..targets import Target
 from .dataset import Dataset, Features
 
 
 def training_set(
     features: Features,
     y: np.ndarray,
-    classes: np.ndarray | None,
+    target: Target,
     weights: np.ndarray | None = None,
     groups: tuple[str, np.ndarray] | None = None,
     time: tuple[str, np.ndarray] | None = None,
@@ -36,15 +36,11 @@ def training_set(
     rows = np.flatnonzero(usable)
     if len(rows) == 1:
         raise ValueError("Only 1 sample has a target; learning needs several rows.")
-    if classes is not None and np.ptp(y[rows]) == 0:
-        raise ValueError(f"The data has only one class, '{classes[int(y[rows[0]])]}'; it needs two or more.")
-    if classes is not None:
-        check_classes(len(classes), y[rows].astype(np.intp))
 
     data = Dataset(
         features if usable.all() else features.take(rows),
-        y[rows] if classes is None else y[rows].astype(np.intp),
-        classes,
+        target.checked(y[rows]),
+        target,
         None if weights is None or (weights[rows] == 1).all() else weights[rows],
         None if groups is None else np.unique(_known("group", *groups, rows), return_inverse=True)[1],
         None if time is None else _known("time", *time, rows),
@@ -54,11 +50,11 @@ def training_set(
 
 def _known(role: str, name: str, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     # Such a row could belong with any fold, so no place for it is safe from a leak.
-    gaps = rows[np.isnan(values[rows])]
-    if len(gaps):
+    missing = rows[np.isnan(values[rows])]
+    if len(missing):
         raise ValueError(
-            f"The {role} is missing from '{name}' in {counted(len(gaps), 'row')}, "
-            f"first in row {gaps[0] + 1}. Fill it in, or remove the rows that have no {role}."
+            f"The {role} is missing from '{name}' in {counted(len(missing), 'row')}, "
+            f"first in row {missing[0] + 1}. Fill it in, or remove the rows that have no {role}."
         )
     return values[rows]
 

@@ -6,15 +6,16 @@ from functools import partial
 
 import joblib
 import numpy as np
-from sklearn.metrics import r2_score
 
 from ..adapters.out_of_bag import FEWEST_MEMBERS
 from ..base import Predictor, Trainer
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, by_first_appearance
 from ..data.duplicates import mark_copies
 from ..data.matrices import one_hot
 from ..parallel import Job, Progress, no_progress, run_jobs
-from .base import Curve, EnsembleMember, FittedEnsemble, losses_of
+from ..splitters.rule import can_split_at_random, split_groups
+from ..targets import Classes
+from .base import Curve, EnsembleMember, FittedEnsemble
 
 #: One small fit is too little to hand to a worker, and many large ones would delay cancelling.
 MOST_MEMBERS_IN_A_JOB, MOST_ROWS_IN_A_JOB, JOBS_FOR_EACH_CORE = 10, 20_000, 4
@@ -30,12 +31,11 @@ class Bootstrap:
     @classmethod
     def of(cls, data: Dataset, seed: int) -> "Bootstrap":
         """The draws for this data."""
-        units = data.inseparable if data.inseparable is not None else mark_copies(data).copies
-        if units is None or np.ptp(units) == 0:
-            return cls(np.arange(len(data)), seed)
-        # Numbered as they first appear, so that the labels of the groups change nothing.
-        _, firsts, codes = np.unique(units, return_index=True, return_inverse=True)
-        return cls(np.argsort(np.argsort(firsts))[codes], seed)
+        if (units := split_groups(data)) is None:
+            units = mark_copies(data).copies
+        return cls(
+            np.arange(len(data)) if units is None or np.ptp(units) == 0 else by_first_appearance(units), seed
+        )
 
     def draw(self, number: int) -> tuple[np.ndarray, int]:
         """For the member of this number: how often each row is drawn, and its seed."""
@@ -51,16 +51,9 @@ class Bootstrap:
         return np.flatnonzero(self.draw(number)[0] == 0)
 
 
-def leaves_rows_out(data: Dataset) -> bool:
-    """Whether out-of-bag rows are truly held out: the bag has neither their group nor their future."""
-    if data.inseparable is not None and np.ptp(data.inseparable) == 0:
-        return False
-    return data.groups is not None or data.time is None
-
-
 def can_replace_folds(size: int, data: Dataset) -> bool:
     """Whether a bag's out-of-bag predictions can train a meta-learner."""
-    return size >= FEWEST_MEMBERS and leaves_rows_out(data)
+    return size >= FEWEST_MEMBERS and can_split_at_random(data)
 
 
 def batches(size: int, n_rows: int) -> list[range]:
@@ -90,7 +83,7 @@ class Bag(Trainer):
             for some in batches(self.size, len(data))
         ]
         predictors = tuple(each for some in run_jobs(jobs, self.n_jobs, progress) for each in some)
-        votes = data.classes is not None and not self.average
+        votes = isinstance(data.target, Classes) and not self.average
         return FittedBag(member, predictors, data.prior, self.n_jobs, votes, seed)
 
 
@@ -115,7 +108,7 @@ class FittedBag(FittedEnsemble):
 
     def curve(self, data: Dataset, progress: Progress = no_progress) -> Curve:
         """Out of bag, or where that would leak, on the training rows."""
-        held_out, features = leaves_rows_out(data), self.member.completed(data.features)
+        held_out, features = can_split_at_random(data), self.member.completed(data.features)
         rows_of = Bootstrap.of(data, self.seed).left_out if held_out else lambda _number: np.arange(len(data))
         totals, counts = np.zeros((len(data), data.n_outputs)), np.zeros((len(data), 1))
         losses, errors, weights = (
@@ -127,17 +120,18 @@ class FittedBag(FittedEnsemble):
             rows = rows_of(number)
             totals[rows] += self._say(said)
             counts[rows] += 1
-            losses[rows] = losses_of(totals[rows] / counts[rows], data, rows)
+            losses[rows] = data.target.errors(totals[rows] / counts[rows], data.y[rows])
             if (covered := counts[:, 0] > 0).any():
                 errors[number] = np.average(losses[covered], weights=weights[covered])
             progress((number + 1) / len(errors))
         if not held_out:
             return Curve(errors)
         predictions = totals / np.where(counts > 0, counts, np.nan)
-        if data.classes is not None or covered.sum() < 2:
-            return Curve(errors, predictions, float(1 - errors[-1]) if data.classes is not None else np.nan)
-        score = r2_score(data.y[covered], predictions[covered, 0], sample_weight=weights[covered])
-        return Curve(errors, predictions, float(score))
+        if not covered.any():
+            return Curve(errors, predictions, np.nan)
+        return Curve(
+            errors, predictions, data.target.score(predictions[covered], data.y[covered], weights[covered])
+        )
 
     def held_out(self, data: Dataset) -> np.ndarray:
         """The out-of-bag predictions for a stack. A row that every member saw gets the prior."""

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...persistence import Saved
 from ..base import Predictor, Trainer
 from ..data.dataset import Dataset, Features
 from ..data.encoding import Completing, Completion
@@ -76,15 +77,8 @@ class EnsembleMember(Member):
         return self.fit(data if isinstance(self.trainer, Tree) else data.take(np.flatnonzero(counts)), seed)
 
 
-def losses_of(predictions: np.ndarray, data: Dataset, rows: Any = slice(None)) -> np.ndarray:
-    """For each row, whether its class is wrong, or its squared error."""
-    if data.classes is None:
-        return (predictions[:, 0] - data.y[rows]) ** 2
-    return (predictions.argmax(axis=1) != data.y[rows]).astype(float)
-
-
 @dataclass(frozen=True)
-class Curve:
+class Curve(Saved):
     """The error rate, or the mean squared error, of the first member, the first two, and so on."""
 
     errors: np.ndarray  # NaN where it was not measured

@@ -11,7 +11,7 @@ from ..base import Predictor, Trainer
 from ..data.dataset import Dataset
 from ..data.matrices import one_hot
 from ..parallel import Progress, no_progress, single_threaded_blas
-from .base import Curve, EnsembleMember, FittedEnsemble, losses_of
+from .base import Curve, EnsembleMember, FittedEnsemble
 
 #: Errors under this share of the target's range are rounding.
 NEGLIGIBLE = 1e-9
@@ -33,6 +33,7 @@ class Boost(Trainer):
         member = EnsembleMember.of(self.trainer, self.size, data)
         training = replace(data, features=member.completed(data.features))
         generator, weights = np.random.default_rng(seed), data.unit_weights
+        losses_of = data.target.choose(classes=data.target.errors, numbers=_linear_losses)
         resample = not self.trainer.takes_weights
         kept: list[tuple[Predictor, float]] = []
         failed: list[tuple[float, Predictor]] = []
@@ -45,7 +46,7 @@ class Boost(Trainer):
                     predictor = member.fit_drawn(replace(training, weights=None), counts, member_seed)
                 else:
                     predictor = member.fit(replace(training, weights=weights), member_seed)
-                losses = _losses(member.predict(predictor, training.features, data.n_outputs), data)
+                losses = losses_of(member.predict(predictor, training.features, data.n_outputs), data.y)
             error = np.average(losses, weights=weights)
             # In both cases the same weights would only give the same member again, and a sample will not.
             resample |= error == 0 or error >= 0.5
@@ -71,13 +72,11 @@ class Boost(Trainer):
         return FittedBoost(member, predictors, data.prior, self.n_jobs, shares)
 
 
-def _losses(predictions: np.ndarray, data: Dataset) -> np.ndarray:
-    """From 0 to 1: a wrong class, or an error's share of the largest."""
-    if data.classes is not None:
-        return losses_of(predictions, data)
-    errors = np.abs(predictions[:, 0] - data.y)
+def _linear_losses(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each absolute error's share of the largest."""
+    errors = np.abs(predictions[:, 0] - y)
     largest = errors.max()
-    return errors / largest if largest > NEGLIGIBLE * (np.ptp(data.y) or abs(data.y[0])) else errors * 0
+    return errors / largest if largest > NEGLIGIBLE * (np.ptp(y) or abs(y[0])) else errors * 0
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class FittedBoost(FittedEnsemble):
         features, size = self.member.completed(data.features), len(self.predictors)
         errors = np.full(size, np.nan)
         for number, predictions in self._stages(self.each(lambda _number: features, len(data))):
-            errors[number] = np.average(losses_of(predictions, data), weights=data.weights)
+            errors[number] = np.average(data.target.errors(predictions, data.y), weights=data.weights)
             progress((number + 1) / size)
         return Curve(errors)
 
@@ -115,7 +114,7 @@ class FittedBoost(FittedEnsemble):
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of each row."""
+    """Return each row's weighted median."""
     order = np.argsort(values, axis=1)
     middle = (np.cumsum(weights[order], axis=1) >= weights.sum() / 2).argmax(axis=1, keepdims=True)
     return np.take_along_axis(values, np.take_along_axis(order, middle, axis=1), axis=1)

@@ -14,10 +14,11 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.matrices import Matrix
 from ..parallel import Job, Progress, part_of, run_jobs
-from .bagging import Bag, Bootstrap, batches, leaves_rows_out
+from ..splitters.rule import can_split_at_random, periods, split_time
+from .bagging import Bag, Bootstrap, batches
 from .trees import TreeColumns
 
-#: Rows in time order resemble their neighbours, so whole stretches are left out.
+#: Rows in time order resemble their neighbours, so whole periods are left out.
 TIME_BLOCKS = 20
 
 
@@ -32,9 +33,9 @@ def importances(
     forest: Bag, data: Dataset, views: Sequence[Sequence[int]], seed: int, progress: Progress
 ) -> tuple[Importance, Importance]:
     """Of each column, and of each view: accuracy lost in percentage points, or the rise in squared error."""
-    if data.groups is None and data.time is not None:
-        data = replace(data, groups=data.stretches_of_time(TIME_BLOCKS))
-    if not leaves_rows_out(data):
+    if (time := split_time(data)) is not None:
+        data = replace(data, groups=periods(time, TIME_BLOCKS))
+    if not can_split_at_random(data):
         raise ValueError("All rows have the same group or time, so none can be left out of a bag.")
     fitted = forest.fit(data, seed, part_of(progress, 0, 0.8))
     columns = fitted.member.completion
@@ -53,7 +54,7 @@ def importances(
     rises = [rise for some in run_jobs(jobs, forest.n_jobs, part_of(progress, 0.8, 1)) for rise in some]
     if not rises:
         raise ValueError("No tree left any row out of its bag. Use more trees.")
-    scale = 1 if data.classes is None else 100
+    scale = data.target.choose(classes=100, numbers=1)
     mean, spread = scale * np.mean(rises, axis=0), scale * np.std(rises, axis=0)
     return Importance(mean[:width], spread[:width]), Importance(mean[width:], spread[width:])
 
@@ -95,7 +96,7 @@ class _Walk:
             np.ascontiguousarray(part)
             for part in (tree.children_left, tree.children_right, tree.feature, tree.threshold)
         )
-        self.classification = data.classes is not None
+        self.classification = data.target.choose(classes=True, numbers=False)
         values = tree.value[:, 0]
         self.said = estimator.classes_[values.argmax(axis=1)] if self.classification else values[:, 0]
         self.cells: Matrix = data.features.native

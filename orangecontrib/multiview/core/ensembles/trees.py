@@ -1,5 +1,6 @@
 """The members that an ensemble randomises: scikit-learn's trees, and any trainer on random columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,8 +9,10 @@ import scipy.sparse as sp
 import sklearn
 from sklearn.base import clone
 
-from ..adapters.sklearn import check_task, summed_leaves
-from ..base import Predictor, Trainer
+from ...persistence import Saved
+from ..adapters.sklearn import check_task
+from ..adapters.trees import packed, summed_leaves, unpacked
+from ..base import Predictor, PredictorWrapper, Prepared, Trainer, TrainerWrapper
 from ..data.arrays import ArrayFeatures
 from ..data.dataset import Dataset, Features
 from ..data.encoding import Completion
@@ -20,7 +23,7 @@ NARROWEST_RANGE, NARROWEST_RELATIVE_RANGE = 1e-3, 1e-4
 
 
 @dataclass(frozen=True)
-class TreeColumns:
+class TreeColumns(Saved):
     """Completed columns as float32. Only those whose values a tree could not tell apart are rescaled."""
 
     completion: Completion
@@ -55,8 +58,18 @@ class TreeColumns:
             return ArrayFeatures(cells.astype(np.float32), completed.names)
 
 
+class _HoldsTree(Saved):
+    """Saves the attribute `estimator`, a scikit-learn tree, as plain values."""
+
+    def saved_state(self) -> dict[str, Any]:
+        return vars(self) | {"estimator": packed(vars(self)["estimator"])}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state | {"estimator": unpacked(state["estimator"])})
+
+
 @dataclass(frozen=True)
-class Tree(Trainer):
+class Tree(_HoldsTree, Trainer):
     """Grows a copy of a scikit-learn tree on `TreeColumns`, passing over rows of no weight."""
 
     estimator: Any
@@ -78,7 +91,7 @@ class Tree(Trainer):
 
 
 @dataclass(frozen=True)
-class FittedTree(Predictor):
+class FittedTree(_HoldsTree, Predictor):
     """A tree, whose probabilities go to the columns of the classes that it saw."""
 
     estimator: Any
@@ -97,37 +110,31 @@ class FittedTree(Predictor):
         return spread
 
 
-class OnRandomColumns(Trainer):
+class OnRandomColumns(TrainerWrapper):
     """For a learner that has no nodes to randomise, each fit draws its columns once."""
 
     def __init__(self, trainer: Trainer, share: float) -> None:
         self.trainer, self.share = trainer, share
-        self.name, self.thread_safe = trainer.name, trainer.thread_safe
-        self.takes_weights = trainer.takes_weights
 
-    def fit(self, data: Dataset, seed: int) -> Predictor:
+    def prepare(self, data: Dataset, seed: int) -> Prepared:
         cells = data.features.numbers
         empty = np.zeros(cells.shape[1], dtype=bool) if sp.issparse(cells) else np.isnan(cells).all(axis=0)
         order = np.random.default_rng(seed).permutation(np.flatnonzero(~empty | empty.all()))
         columns = sorted(order[: _count(self.share, data)].tolist())
-        return _OnColumns(self.trainer.fit(data.select(columns), seed), columns, data.prior)
+        return data.select(columns), np.array(columns), lambda fitted: _OnColumns(fitted, columns, data.prior)
 
 
 @dataclass(frozen=True)
-class _OnColumns(Predictor):
+class _OnColumns(PredictorWrapper):
     predictor: Predictor
     columns: list[int]
     prior: np.ndarray
 
-    @property
-    def model(self) -> Any:
-        return self.predictor.model
-
     def predict(self, features: Features) -> np.ndarray:
         return with_prior_for_empty_rows(self.predictor.predict, features.select(self.columns), self.prior)
 
-    def forget_training(self) -> None:
-        self.predictor.forget_training()
+    def sources(self, n_columns: int) -> Sequence[int]:
+        return self.columns
 
 
 def _count(share: float, data: Dataset) -> int:

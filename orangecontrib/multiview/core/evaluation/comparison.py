@@ -16,9 +16,9 @@ from ..stacking.combiners.linear import Average
 from ..stacking.missing_views import Combinations
 from ..stacking.out_of_fold import lone_or_pooled
 from ..stacking.stack import Stack
-from .contributions import Contributions, SubsetPools, losses
+from .contributions import Contributions, SubsetPools
 from .intervals import Blocks
-from .nested_cv import CONCATENATED, Nesting, OuterFold, nest
+from .nested_cv import CONCATENATED, NestedFits, OuterFold, fit_nested
 
 AVERAGE, STACK = "Average", "Stack"
 #: A gain below this share of the rival's loss is none to speak of, however steady.
@@ -44,16 +44,16 @@ class Comparison:
 
 def compare(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress: Progress) -> Comparison:
     """All fitting, the combiners' included, happens inside a fold's training rows."""
-    nesting = nest(stack, data, outer, seed, part_of(progress, 0, 0.8))
-    layout = Nesting([], nesting.n_stacked, nesting.concatenated, nesting.views)
-    worker_payload = (stack.combiner, nesting.folds[0].test.features.take(np.arange(0)))
+    fits = fit_nested(stack, data, outer, seed, part_of(progress, 0, 0.8))
+    layout = NestedFits([], fits.n_stacked, fits.concatenated, fits.views)
+    worker_payload = (stack.combiner, fits.folds[0].test.features.take(np.arange(0)))
     jobs = [
         Job(partial(_second_level, layout, stack.combiner, seed, number), fold, worker_payload)
-        for number, fold in enumerate(nesting.folds)
+        for number, fold in enumerate(fits.folds)
     ]
     by_model, calibrated, parts = zip(*run_jobs(jobs, stack.n_jobs, part_of(progress, 0.8, 1)), strict=True)
 
-    views, blocks = list(nesting.views), Blocks.of(data, outer, seed)
+    views, blocks = list(fits.views), Blocks.of(data, outer, seed)
     names = [*numbered([CONCATENATED, AVERAGE, STACK, *views])[3:], CONCATENATED, AVERAGE, STACK]
     predictions = np.concatenate(by_model, axis=1)
     tested = data.select(()).take(np.concatenate([fold.test for fold in outer]))
@@ -63,12 +63,12 @@ def compare(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progr
 
     # A rival counts as it is or calibrated, whichever is better: calibration is no gain of stacking.
     rivals = [
-        min(losses(raw, tested), mended, key=np.mean)
-        for raw, mended in zip(predictions, np.hstack(calibrated), strict=False)
+        min(tested.losses(raw), pooled, key=np.mean)
+        for raw, pooled in zip(predictions, np.hstack(calibrated), strict=False)
     ]
     best = min(range(len(views)), key=lambda view: rivals[view].mean())
     over_view, over_concatenation = (
-        rival - losses(predictions[-1], tested) for rival in (rivals[best], rivals[-1])
+        rival - tested.losses(predictions[-1]) for rival in (rivals[best], rivals[-1])
     )
     gains = blocks.mean_and_margin(over_view), blocks.mean_and_margin(over_concatenation)
     chosen = [
@@ -89,12 +89,12 @@ def compare(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progr
         ],
         views[best],
         gains,
-        _verdict(views[best], gains, (rivals[best].mean(), rivals[-1].mean()), data.classes is None),
+        _verdict(views[best], gains, (rivals[best].mean(), rivals[-1].mean()), data.target.loss_name),
     )
 
 
 def _second_level(
-    layout: Nesting, combiner: Combiner, seed: int, number: int, fold: OuterFold
+    layout: NestedFits, combiner: Combiner, seed: int, number: int, fold: OuterFold
 ) -> tuple[np.ndarray, np.ndarray, Contributions]:
     """Each model's predictions; each rival's losses once the pool has calibrated it; the contributions."""
 
@@ -119,7 +119,7 @@ def _second_level(
     )
 
 
-def _verdict(view: str, gains: Sequence[Estimate], rival_losses: Sequence[float], regression: bool) -> str:
+def _verdict(view: str, gains: Sequence[Estimate], rival_losses: Sequence[float], loss: str) -> str:
     def judged(gain: Estimate, rival_loss: float) -> str:
         mean, margin = gain
         if not abs(mean) > max(margin, LEAST_GAIN * rival_loss):  # also when there is no interval
@@ -127,5 +127,4 @@ def _verdict(view: str, gains: Sequence[Estimate], rival_losses: Sequence[float]
         return "beats" if mean > 0 else "is worse than"
 
     over_view, over_all = map(judged, gains, rival_losses)
-    loss = "squared error" if regression else "log loss"
     return f"In {loss}, the stack {over_view} the best single view ({view}) and {over_all} concatenation."

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..data.dataset import Dataset
 from ..stacking.combiners.pool import Pool
 from ..stacking.missing_views import Combinations
 from .nested_cv import OuterFold
@@ -15,16 +14,8 @@ from .nested_cv import OuterFold
 #: Up to so many views, all subsets are tried. Beyond, orders of the views are sampled.
 MOST_VIEWS_EXACTLY = 6
 SAMPLED_SUBSETS = 64
-LEAST_PROBABILITY = 1e-6
 
 Subset = frozenset[int]
-
-
-def losses(predictions: np.ndarray, data: Dataset) -> np.ndarray:
-    """Each row's log loss, or squared error."""
-    if data.classes is None:
-        return (predictions[:, 0] - data.y) ** 2
-    return -np.log(np.maximum(predictions[np.arange(len(data)), data.y], LEAST_PROBABILITY))
 
 
 @dataclass(frozen=True)
@@ -54,10 +45,8 @@ class SubsetPools:
 
     def loss_of_members(self, positions: list[int]) -> np.ndarray:
         """Each test row's loss under the pool of some members."""
-        return losses(
-            self.pools.among(positions).predict(self.fold.predictions, self.fold.test.features),
-            self.fold.test,
-        )
+        test = self.fold.test
+        return test.losses(self.pools.among(positions).predict(self.fold.predictions, test.features))
 
     def loss(self, subset: Subset) -> np.ndarray:
         """Each test row's loss. With no view, it is the prior's."""
@@ -69,7 +58,7 @@ class SubsetPools:
         """The loss on the held-out predictions, which may choose between subsets without bias."""
         held_out = self.fold.held_out
         predictions = self._among(subset).predict(held_out.predictions, held_out.data.features)
-        return float(losses(predictions, held_out.data)[held_out.covered].mean())
+        return float(held_out.data.losses(predictions)[held_out.covered].mean())
 
     def contributions(self, n_stacked: int, generator: np.random.Generator) -> Contributions:
         """Everything that subsets tell."""

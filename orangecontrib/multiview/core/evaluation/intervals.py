@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from ..data.dataset import Dataset
 from ..splitters import Fold, make_folds
+from ..splitters.rule import can_split, split_time
 
 BLOCKS_OF_ONE_TEST_SET = 10
 
@@ -28,10 +29,10 @@ class Blocks:
             places = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
             return cls(places, sum(sizes) / sum(len(fold.train) for fold in folds))
         test = data.take(folds[0].test)
-        if len(test) < 2 or (test.inseparable is not None and np.ptp(test.inseparable) == 0):
+        if not can_split(test):
             return cls([np.arange(len(test))], 0)
-        if test.groups is None and test.time is not None:
-            return cls(np.array_split(np.argsort(test.time), min(BLOCKS_OF_ONE_TEST_SET, len(test))), 0)
+        if (time := split_time(test)) is not None:
+            return cls(np.array_split(np.argsort(time), min(BLOCKS_OF_ONE_TEST_SET, len(test))), 0)
         return cls([fold.test for fold in make_folds(test, "kfold", BLOCKS_OF_ONE_TEST_SET, seed)], 0)
 
     def margin(self, scores: Sequence[float]) -> float:

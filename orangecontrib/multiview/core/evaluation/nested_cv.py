@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from ..data.dataset import Dataset
 from ..limits import MOST_VIEWS_TO_EVALUATE, check_views
 from ..members import Member, check_values, positions_by_view
 from ..parallel import Progress
-from ..splitters import Fold
+from ..splitters import Fold, check_blending
 from ..stacking.build import on_all_views
-from ..stacking.cross_fit import cross_fit
+from ..stacking.cross_fit import Round, cross_fit
 from ..stacking.out_of_fold import HeldOut
 from ..stacking.stack import Stack
 from ..views.missing import rows_for_members
@@ -29,7 +30,7 @@ class OuterFold:
 
 
 @dataclass(frozen=True)
-class Nesting:
+class NestedFits:
     """The stack's members come first, and the concatenation's follow unless they are among them."""
 
     folds: list[OuterFold]
@@ -38,19 +39,22 @@ class Nesting:
     views: dict[str, list[int]]  # the positions of each view's members
 
 
-def nest(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress: Progress) -> Nesting:
+def fit_nested(
+    stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress: Progress
+) -> NestedFits:
     """Fit all members for all outer folds."""
     check_views({member.view for member in stack.members if not member.spans}, MOST_VIEWS_TO_EVALUATE)
+    check_blending(stack.blending, stack.k)
     members, concatenated = _with_concatenation(stack.members, data)
     check_values(data.features, members, stack.pass_through)
     rounds = [
-        stack.round(data, train, _inner_folds(stack, data, outer, number, seed), seed, test)
+        stack.round(data, train, cache(partial(_inner_folds, stack, data, outer, number, seed)), seed, test)
         for number, (train, test) in enumerate(outer)
     ]
     by_member = [rounds] * len(members)
     if concatenated == [len(stack.members)]:
         # A lone learner needs no combiner. One split is enough to calibrate it for the verdict.
-        by_member[-1] = [each._replace(folds=each.folds[-1:]) for each in rounds]
+        by_member[-1] = [each._replace(folds=partial(_last_fold, each)) for each in rounds]
     fits = cross_fit(
         members, data, by_member, seed=seed, n_jobs=stack.n_jobs, memory=stack.memory, progress=progress
     )
@@ -65,7 +69,11 @@ def nest(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress
         for view, positions in positions_by_view(stack.members).items()
         if not stack.members[positions[0]].spans
     }
-    return Nesting(folds, len(stack.members), concatenated, views)
+    return NestedFits(folds, len(stack.members), concatenated, views)
+
+
+def _last_fold(each: Round) -> Sequence[Fold]:
+    return each.folds()[-1:]
 
 
 def _inner_folds(stack: Stack, data: Dataset, outer: Sequence[Fold], number: int, seed: int) -> list[Fold]:

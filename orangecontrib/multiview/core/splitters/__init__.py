@@ -1,8 +1,8 @@
 """Folds are only row numbers: which rows train, and which rows that fit predicts."""
 
-from .choice import describe_folds, make_folds
+from .choice import check_blending, describe_folds, make_folds
 from .kfold import Fold, Holdout, Repeated, assign_folds
-from .time import TimeSeries, in_time_order
+from .time import TimeSeries
 
 __all__ = [
     "Fold",
@@ -10,7 +10,7 @@ __all__ = [
     "Repeated",
     "TimeSeries",
     "assign_folds",
+    "check_blending",
     "describe_folds",
-    "in_time_order",
     "make_folds",
 ]

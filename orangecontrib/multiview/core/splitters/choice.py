@@ -8,12 +8,26 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..limits import MOST_FOLDS, check_count
 from .kfold import Fold, Holdout, Repeated
+from .rule import split_time
 from .time import TimeSeries
+
+
+def check_blending(blending: Any, k: int) -> None:
+    """Refuse parameters that describe no split."""
+    check_count("k", k, 2)
+    is_ours = isinstance(blending, Repeated | Holdout | TimeSeries)
+    if not (
+        blending in ("auto", "kfold") if isinstance(blending, str) else is_ours or hasattr(blending, "split")
+    ):
+        raise ValueError(
+            "blending must be 'auto', 'kfold', Repeated, Holdout, TimeSeries or a scikit-learn splitter, "
+            f"not {blending!r}."
+        )
 
 
 def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
     """The folds that `blending` asks for."""
-    check_count("k", k, 2)
+    check_blending(blending, k)
     if len(data) < 2:
         raise ValueError("Holding rows out needs two or more.")
     strategy = _strategy(data, blending)
@@ -37,28 +51,17 @@ def describe_folds(data: Dataset, blending: Any, folds: list[Fold]) -> str:
 
 
 def _strategy(data: Dataset, blending: Any) -> Any:
-    if isinstance(blending, Repeated) or (isinstance(blending, str) and blending in ("auto", "kfold")):
-        if data.groups is None and data.time is not None:
-            return TimeSeries()  # random folds would train on the future
-        return blending if isinstance(blending, Repeated) else Repeated(1)
-    if isinstance(blending, Holdout | TimeSeries) or (
-        hasattr(blending, "split") and not isinstance(blending, str)
-    ):
+    if not isinstance(blending, Repeated | str):
         return blending
-    raise ValueError(
-        "blending must be 'auto', 'kfold', Repeated, Holdout, TimeSeries or a scikit-learn splitter, "
-        f"not {blending!r}."
-    )
+    if split_time(data) is not None:
+        return TimeSeries()  # random folds would train on the future
+    return blending if isinstance(blending, Repeated) else Repeated(1)
 
 
 def _from_splitter(splitter: Any, data: Dataset) -> list[Fold]:
-    groups = data.groups
+    groups, time = data.groups, split_time(data)
     # A splitter knows only the order of the rows, so that is made the order of time.
-    order = (
-        np.arange(len(data))
-        if data.time is None or groups is not None
-        else np.argsort(data.time, kind="stable")
-    )
+    order = np.arange(len(data)) if time is None else np.argsort(time, kind="stable")
     splits = splitter.split(data.features.numbers[order], data.y[order], groups)
     folds = [Fold(order[train], order[test]) for train, test in islice(splits, MOST_FOLDS + 1)]
     name = type(splitter).__name__
@@ -71,7 +74,7 @@ def _from_splitter(splitter: Any, data: Dataset) -> list[Fold]:
             raise ValueError(f"{name} trains on rows that it holds out.")
         if groups is not None and np.isin(groups[test], groups[train]).any():
             raise ValueError(f"{name} puts a group on both sides of a split. Use GroupKFold, or 'auto'.")
-        if groups is None and data.time is not None and data.time[train].max() >= data.time[test].min():
+        if time is not None and time[train].max() >= time[test].min():
             raise ValueError(
                 f"{name} trains on rows that are not earlier than those it predicts. Use TimeSeries."
             )

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from ...persistence import Saved
 from ..data.dataset import Dataset
 from ..limits import check_count, check_folds
+from .rule import split_groups, split_time
 
 
 class Fold(NamedTuple):
@@ -20,7 +22,7 @@ class Fold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Repeated:
+class Repeated(Saved):
     """k folds, drawn several `times`. Each row's predictions are averaged, which steadies small samples."""
 
     times: int = 5
@@ -28,14 +30,15 @@ class Repeated:
     def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
         """The folds of each draw in turn."""
         check_count("times", self.times, 1)
-        n_units = len(data) if data.inseparable is None else len(np.unique(data.inseparable))
+        groups = split_groups(data)
+        n_units = len(data) if groups is None else len(np.unique(groups))
         check_folds(self.times * min(k, n_units), "Lower k, or the repeats.")
-        draws = (assign_folds(data, data.inseparable, k, seed + draw) for draw in range(self.times))
+        draws = (assign_folds(data, groups, k, seed + draw) for draw in range(self.times))
         return [_holding_out(fold_of_row == fold) for fold_of_row in draws for fold in np.unique(fold_of_row)]
 
 
 @dataclass(frozen=True)
-class Holdout:
+class Holdout(Saved):
     """One split, whose held-out rows train the meta-learner.
 
     `size` is their share, or their number. They are whole groups, or the latest rows if there is a time.
@@ -53,11 +56,11 @@ class Holdout:
                 f"Holdout's size must be a share, or fewer than {len(data)} rows, not {self.size!r}."
             )
         wanted = self.size if isinstance(self.size, Integral) else np.ceil(self.size * len(data))
-        if data.groups is None and data.time is not None:
-            _, unit_of_row, sizes = np.unique(-data.time, return_inverse=True, return_counts=True)
+        if (time := split_time(data)) is not None:
+            _, unit_of_row, sizes = np.unique(-time, return_inverse=True, return_counts=True)
             order = np.arange(len(sizes))
         else:
-            unit_of_row, sizes, main_class, tie_breaker = _units(data, data.inseparable, seed)
+            unit_of_row, sizes, main_class, tie_breaker = _units(data, split_groups(data), seed)
             # Each class's units are spread evenly along the order, so any beginning of it is stratified.
             by_class = np.lexsort((tie_breaker, main_class))
             _, starts, classes, counts = np.unique(
@@ -74,13 +77,13 @@ class Holdout:
 
 def assign_folds(data: Dataset, groups: np.ndarray | None, k: int, seed: int) -> np.ndarray:
     """Each row's fold. `k` shrinks to what the data allows."""
-    k = min(k, len(data))
-    if groups is None and (data.classes is None or np.bincount(data.y).max() >= k):
-        splitter = (KFold if data.classes is None else StratifiedKFold)(k, shuffle=True, random_state=seed)
+    k, strata = min(k, len(data)), data.target.strata(data.y)
+    if groups is None and (strata is None or np.bincount(strata).max() >= k):
+        splitter = (KFold if strata is None else StratifiedKFold)(k, shuffle=True, random_state=seed)
         fold_of_row = np.empty(len(data), dtype=np.intp)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
-            for fold, (_, test) in enumerate(splitter.split(data.y, data.y)):
+            for fold, (_, test) in enumerate(splitter.split(data.y, strata)):
                 fold_of_row[test] = fold
         return fold_of_row
     # Deal them out like cards. StratifiedKFold refuses classes that are all rarer than k, and
@@ -103,8 +106,8 @@ def _units(data: Dataset, groups: np.ndarray | None, seed: int) -> tuple[np.ndar
     if len(sizes) < 2:
         raise ValueError("All rows are in one group; holding out whole groups needs two or more.")
     main_class = np.zeros(len(sizes), dtype=np.intp)
-    if data.classes is not None:
-        _, firsts, classes = np.unique(data.y, return_index=True, return_inverse=True)
+    if (strata := data.target.strata(data.y)) is not None:
+        _, firsts, classes = np.unique(strata, return_index=True, return_inverse=True)
         pairs, counts = np.unique(unit_of_row * len(data) + firsts[classes], return_counts=True)
         pairs = pairs[np.argsort(counts, kind="stable")]
         main_class[pairs // len(data)] = pairs % len(data)

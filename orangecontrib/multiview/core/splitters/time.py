@@ -1,17 +1,18 @@
 """Folds in time order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from ...persistence import Saved
 from ..data.dataset import Dataset
 from ..limits import check_count, check_folds
 from .kfold import Fold
 
 
 @dataclass(frozen=True)
-class TimeSeries:
+class TimeSeries(Saved):
     """Each stretch of rows is predicted from earlier ones: by the time column, or else by the rows' order.
 
     Parameters
@@ -62,8 +63,3 @@ class TimeSeries:
             begin = max(0, stop - (self.max_train_size or stop))
             folds.append(Fold(np.sort(order[begin:stop]), np.sort(order[start:end])))
         return folds
-
-
-def in_time_order(data: Dataset) -> Dataset:
-    """Data on which every split, also one inside a learner, goes by time and not by group."""
-    return replace(data, time=np.arange(len(data)) if data.time is None else data.time, groups=None)

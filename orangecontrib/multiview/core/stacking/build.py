@@ -11,7 +11,7 @@ from ..base import Trainer
 from ..exceptions import numbered, quoted
 from ..limits import check_views
 from ..members import Member
-from ..views.selection import NESTING, Columns, Views, flattened
+from ..views.selection import VIEW_SEPARATOR, Columns, Views, flattened
 from .combiners.base import Combiner
 from .combiners.calibrated import Calibrated, Layered
 from .combiners.learned import MetaLearner
@@ -88,13 +88,13 @@ def _with_members(stack: Stack, plan: _Plan, on_all: Trainer | None) -> tuple[St
     """Views whose names share a first part, as "arm > acc" and "arm > gyro" do, get a stack of their own."""
     branches: dict[str, _Plan] = {}
     for view, entry in plan.items():
-        branches.setdefault(view.partition(NESTING)[0], {})[view] = entry
+        branches.setdefault(view.partition(VIEW_SEPARATOR)[0], {})[view] = entry
     top: _Plan = {}
     for name, branch in branches.items():
         if len(branch) == 1:
             top |= branch
             continue
-        inside = {view.partition(NESTING)[2] or view: entry for view, entry in branch.items()}
+        inside = {view.partition(VIEW_SEPARATOR)[2] or view: entry for view, entry in branch.items()}
         inner, columns = _with_members(replace(stack, pass_through=(), memory=None), inside, on_all)
         top[name] = tuple(columns), [inner]
 
@@ -130,7 +130,10 @@ def learners_by_view(learners: Any, views: Iterable[str]) -> dict[str, list[Any]
         learners = {None: learners}
     named = dict(flattened({view: chosen for view, chosen in learners.items() if view is not None}))
     paths = {
-        view: [NESTING.join(view.split(NESTING)[:end]) for end in range(view.count(NESTING) + 1, 0, -1)]
+        view: [
+            VIEW_SEPARATOR.join(view.split(VIEW_SEPARATOR)[:end])
+            for end in range(view.count(VIEW_SEPARATOR) + 1, 0, -1)
+        ]
         for view in views
     }
     if unknown := [name for name in named if not any(name in path for path in paths.values())]:

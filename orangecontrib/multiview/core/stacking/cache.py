@@ -1,13 +1,13 @@
 """A member's results in the store. Its model is unpacked only when something predicts with it."""
 
+import operator
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base import Predictor
-from ..data.dataset import Features
+from ..base import Predictor, PredictorWrapper
 from .store import Key, Store
 
 
@@ -19,29 +19,19 @@ class CrossFit(NamedTuple):
     method: str | None  # None where the member was fitted for each fold
 
 
-class _Unopened(Predictor):
+class _Unopened(PredictorWrapper):
     """Unpacking a forest takes far longer than fitting another combiner."""
 
     def __init__(self, unpack: Callable[[], Predictor]) -> None:
         self.unpack = unpack
 
     @cached_property
-    def predictor(self) -> Predictor:
+    def predictor(self) -> Predictor:  # type: ignore[override]
         return self.unpack()
 
-    def predict(self, features: Features) -> np.ndarray:
-        return self.predictor.predict(features)
-
-    @property
-    def model(self) -> Any:
-        return self.predictor.model
-
-    def __reduce__(self) -> Any:
-        return _same, (self.predictor,)  # a saved model holds the predictor, and nothing of the store
-
-
-def _same(predictor: Predictor) -> Predictor:
-    return predictor
+    def __reduce_ex__(self, _protocol: Any) -> Any:
+        # A saved model holds the predictor in this object's place, and nothing of the store.
+        return operator.getitem, ([self.predictor], 0)
 
 
 def keep(store: Store, key: Key | None, fits: list[CrossFit]) -> None:

@@ -13,6 +13,7 @@ from ..limits import MOST_HELD_OUT_PREDICTIONS, check_limit
 from ..members import Member
 from ..parallel import Job, Progress, run_jobs
 from ..splitters import Fold
+from ..splitters.rule import can_split
 from ..views.missing import rows_for_members
 from .cache import CrossFit, keep, recall
 from .store import Store, key_of
@@ -26,7 +27,7 @@ class Round(NamedTuple):
     """The training of one stack. Rounds share any fit whose training rows are the same."""
 
     train: np.ndarray
-    folds: Sequence[Fold]  # they hold out rows of `train`
+    folds: Callable[[], Sequence[Fold]]  # they hold out rows of `train`, for members that have no shortcut
     refold: Callable[[np.ndarray], list[Fold]]  # makes such folds of fewer rows
     test: np.ndarray | None = None  # rows to predict; without them, the predictors are kept
     shortcuts: bool = True
@@ -56,11 +57,8 @@ class _Plan:
     """One member's fits. Each gets the same seed, so it depends on neither other members nor workers."""
 
     def __init__(self, member: Member, data: Dataset, has_view: np.ndarray, rounds: Sequence[Round]) -> None:
-        self.member, self.data, self.has_view = (
-            member,
-            data,
-            has_view,
-        )  # `data` has only the rows with the view
+        self.member, self.has_view = member, has_view
+        self.data = data  # only the rows that have the view
         self.fits: dict[tuple[Any, ...], _Fit] = {}
         self._numbers = np.cumsum(has_view) - 1
         #: For each round: its final fit, and which rows it takes from which fit.
@@ -84,7 +82,7 @@ class _Plan:
 
     def _folds(self, each: Round) -> list[Fold]:
         """The round's folds; or if those miss the rows with the view, as a holdout can, folds of these."""
-        folds = [Fold(*map(self._own, fold)) for fold in each.folds]
+        folds = [Fold(*map(self._own, fold)) for fold in each.folds()]
         if not any(len(fold.train) and len(fold.test) for fold in folds) and not self.member.spans:
             with suppress(ValueError):  # too few to split: the view is then reported as unused
                 folds = [
@@ -94,13 +92,7 @@ class _Plan:
 
     def _shortcut(self, train: np.ndarray) -> str | None:
         rows = self.data.select(()).take(train)
-        if (
-            len(rows) < 2
-            or rows.has_one_class
-            or (rows.inseparable is not None and np.ptp(rows.inseparable) == 0)
-        ):
-            return None
-        return self.member.trainer.shortcut(rows)
+        return self.member.trainer.shortcut(rows) if can_split(rows) and not rows.has_one_class else None
 
     def _add(self, train: np.ndarray, shortcut: str | None, predicted: np.ndarray) -> _Fit:
         fit = self.fits.setdefault((shortcut, train.tobytes()), _Fit(train, shortcut, predicted))

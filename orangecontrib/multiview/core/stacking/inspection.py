@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ...persistence import Saved
 from ..base import Predictor
 from ..data.dataset import Dataset, Features
-from ..evaluation.contributions import losses
 from ..parallel import Progress
 from .combiners.base import Combiner, own_folds
 from .combiners.learned import MetaLearner, MetaModel
@@ -19,7 +19,7 @@ from .out_of_fold import HeldOut
 
 
 @dataclass(frozen=True)
-class FittedMember:
+class FittedMember(Saved):
     """One learner on one view."""
 
     view: str
@@ -45,8 +45,7 @@ def fitted_members(fitted: FittedStack) -> list[FittedMember]:
 
 def member_weights(fitted: FittedStack) -> tuple[list[str], np.ndarray]:
     """The columns' names, and a row for each member: its weight, and its weight for each class."""
-    classes = fitted.held_out.data.classes
-    names = [] if classes is None else [f"Weight for {name}" for name in classes]
+    names = [f"Weight for {name}" for name in fitted.held_out.data.target.labels]
     return ["Weight", *names], fitted.weights_by_class(len(names))
 
 
@@ -60,7 +59,7 @@ def meta_features(fitted: FittedStack) -> tuple[np.ndarray, list[str], np.ndarra
     """The held-out predictions: the training rows' numbers, the columns' names, and the values."""
     combiner, held_out = fitted.combinations.combiner, fitted.held_out
     kind = combiner.meta_features if isinstance(combiner, MetaLearner) else MetaFeatures()
-    names = kind.names([member.label for member in fitted.members], held_out.data.classes)
+    names = kind.names([member.label for member in fitted.members], held_out.data.target.labels)
     return held_out.covered, names, kind.values(held_out.predictions[:, held_out.covered])
 
 
@@ -76,11 +75,7 @@ def predict_per_view(fitted: FittedStack, predictions: np.ndarray, passed: Featu
 def score(predictions: np.ndarray, data: Dataset) -> float:
     """Accuracy, or R2, over the rows that have a prediction."""
     rows = np.flatnonzero(~np.isnan(predictions[:, 0]))
-    if not len(rows):
-        return np.nan
-    if data.classes is None:
-        return float(1 - losses(predictions, data)[rows].mean() / (data.y[rows].var() or np.nan))
-    return float(np.mean(predictions[rows].argmax(axis=1) == data.y[rows]))
+    return data.target.score(predictions[rows], data.y[rows]) if len(rows) else np.nan
 
 
 def view_scores(fitted: FittedStack) -> dict[str, float]:
@@ -108,5 +103,5 @@ def compare_combiners(fitted: FittedStack, combiners: Iterable[Combiner], progre
                 combiner, HeldOut(fitted.members, predictions[:, train], data.take(train)), seed
             )
             parts.append(fit.among(on_views).predict(predictions[:, test], data.features.take(test)))
-        results.append([losses(np.vstack(parts), tested).mean(), score(np.vstack(parts), tested)])
+        results.append([tested.losses(np.vstack(parts)).mean(), score(np.vstack(parts), tested)])
     return np.array(results)

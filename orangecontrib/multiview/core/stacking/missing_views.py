@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from ...persistence import Saved
 from ..data.dataset import Features
 from .combiners.base import Combination, Combiner
 from .out_of_fold import HeldOut, filled
@@ -16,7 +17,7 @@ MOST_VIEWS_FOR_ANY_SET, MOST_VIEWS_FOR_ALL_BUT_ONE = 6, 20
 
 
 @dataclass
-class Combinations:
+class Combinations(Saved):
     """A combiner, fitted for all members, and for fewer when a row first needs that.
 
     Which fit serves a row depends only on the views that it has, so never on the rest of its batch.

@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from ...persistence import Saved
 from ..data.dataset import Dataset
 from ..exceptions import ViewWarning, quoted
 from ..members import Member
@@ -23,7 +24,7 @@ ENOUGH_COMPLETE_ROWS = 100
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HeldOut(Saved):
     """All that a combiner learns from. With it, another combiner costs no first-level fit."""
 
     members: tuple[Member, ...]
@@ -44,7 +45,8 @@ class HeldOut:
         """Fit on the rows that have all these members, or if those are few, on all that have some."""
         known = self.known[list(positions)]
         rows, complete = np.flatnonzero(known.any(axis=0)), np.flatnonzero(known.all(axis=0))
-        no_class_lost = self.data.classes is None or np.isin(self.data.y[rows], self.data.y[complete]).all()
+        strata = self.data.target.strata(self.data.y)
+        no_class_lost = strata is None or np.isin(strata[rows], strata[complete]).all()
         if len(complete) >= min(ENOUGH_COMPLETE_ROWS, len(rows) / 2) and no_class_lost:
             rows = complete
         predictions = filled(self.predictions[np.ix_(np.array(positions), rows)])
@@ -65,7 +67,7 @@ class HeldOut:
 
     def anonymous(self) -> Self:
         """Without the rows' names and other details that a model has no use for."""
-        return replace(self, data=replace(self.data, features=self.data.features.anonymous()))
+        return replace(self, data=self.data.anonymous())
 
 
 def lone_or_pooled(positions: Sequence[int]) -> Combiner:
@@ -75,5 +77,5 @@ def lone_or_pooled(positions: Sequence[int]) -> Combiner:
 
 def filled(predictions: np.ndarray) -> np.ndarray:
     """Absent members say what the row's other members say on average."""
-    gaps = np.isnan(predictions)
-    return np.where(gaps, np.nanmean(predictions, axis=0), predictions) if gaps.any() else predictions
+    missing = np.isnan(predictions)
+    return np.where(missing, np.nanmean(predictions, axis=0), predictions) if missing.any() else predictions

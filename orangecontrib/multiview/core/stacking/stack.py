@@ -1,8 +1,8 @@
 """Multi-view stacking (Garcia-Ceja, Galván-Tejada and Brena, 2018). The numbers are the paper's steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from ..data.dataset import Dataset
 from ..data.duplicates import mark_copies
 from ..members import Member, check_values
 from ..parallel import Progress, no_progress, part_of
-from ..splitters import Fold, Holdout, TimeSeries, describe_folds, in_time_order, make_folds
+from ..splitters import Fold, Holdout, TimeSeries, check_blending, describe_folds, make_folds
+from ..splitters.rule import in_time_order
 from .combiners.base import Combiner
 from .cross_fit import Round, cross_fit
 from .missing_views import Combinations
@@ -36,6 +37,7 @@ class Stack(Trainer):
     largest_value = float(np.finfo(float).max)  # as a member of another, it checks for its own
 
     def fit(self, data: Dataset, seed: int, progress: Progress = no_progress) -> FittedStack:
+        check_blending(self.blending, self.k)
         check_values(data.features, self.members, self.pass_through)
         if self.blending != "kfold":
             data = mark_copies(data)
@@ -43,7 +45,9 @@ class Stack(Trainer):
             data = in_time_order(data)
 
         # Steps 2 and 3: predict each row with learners that never saw it, and refit them on all rows.
-        folds = make_folds(data, self.blending, self.k, seed)
+        # By default, Auto leaves out one row or group at a time (`splitters/leave_out.py`), and a forest
+        # uses its out-of-bag rows. Both need a single fit. Folds are made only if another learner needs them.
+        folds = cache(partial(make_folds, data, self.blending, self.k, seed))
         rounds = [[self.round(data, np.arange(len(data)), folds, seed)]] * len(self.members)
         results = cross_fit(
             self.members,
@@ -71,7 +75,7 @@ class Stack(Trainer):
         progress(1)
 
         # Step 7: the model is the refitted learners and the meta-learner.
-        methods = tuple(fit.method or describe_folds(data, self.blending, folds) for fit in fits)
+        methods = tuple(fit.method or describe_folds(data, self.blending, folds()) for fit in fits)
         return FittedStack(
             tuple(fit.predictor for fit in fits), combinations, self.pass_through, methods, self.n_jobs
         )
@@ -84,7 +88,12 @@ class Stack(Trainer):
         ]
 
     def round(
-        self, data: Dataset, train: np.ndarray, folds: list[Fold], seed: int, test: np.ndarray | None = None
+        self,
+        data: Dataset,
+        train: np.ndarray,
+        folds: Callable[[], list[Fold]],
+        seed: int,
+        test: np.ndarray | None = None,
     ) -> Round:
         """How this stack is trained on some rows."""
         refit = not isinstance(self.blending, Holdout) or self.blending.refit

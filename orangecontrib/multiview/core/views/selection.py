@@ -15,7 +15,7 @@ from ..limits import check_views
 
 Views: TypeAlias = dict[str, tuple[int, ...]]
 #: Between the names of a view and of one nested in it.
-NESTING = " > "
+VIEW_SEPARATOR = " > "
 
 
 class Columns:
@@ -102,7 +102,7 @@ def flattened(nested: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str
     """The innermost entries of nested mappings, under names such as "arm > acc"."""
     for name, value in nested.items():
         if isinstance(value, Mapping) and value:
-            yield from flattened(value, f"{prefix}{name}{NESTING}")
+            yield from flattened(value, f"{prefix}{name}{VIEW_SEPARATOR}")
         else:
             yield f"{prefix}{name}", value
 

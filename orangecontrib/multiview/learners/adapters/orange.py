@@ -100,9 +100,9 @@ class OrangeTrainer(Trainer):
             _seed(part, seed)
             if table.has_weights():
                 _replace_preprocessors(part, map(fit_for_weights, part.active_preprocessors))
-        if data.classes is not None and _needs_every_class(learner):
+        if domain.has_discrete_class and _needs_every_class(learner):
             seen = DiscreteVariable(
-                domain.class_var.name, data.classes[np.unique(table.Y).astype(int)].tolist()
+                domain.class_var.name, data.target.labels[np.unique(table.Y).astype(int)].tolist()
             )
             table = table.transform(Domain(domain.attributes, seen, domain.metas))
         model = learner(table)

@@ -1,8 +1,9 @@
 """What we know of Orange's preprocessors, and the trainer that runs them inside each fold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,14 @@ from Orange import preprocess
 from Orange.data import Domain, Table
 from Orange.data.filter import HasClass
 
-from ...core.base import Predictor, Trainer
+from ...core.base import Predictor, PredictorWrapper, Prepared, Trainer, TrainerWrapper
 from ...core.data.dataset import Dataset, Features
+from ...core.exceptions import refuse_absent
+from ...persistence import Saved
 from ..data.tables import TableFeatures, as_table
+from ..views.marks import lineage
 
-#: On numeric columns without gaps, these change nothing.
+#: On numeric columns without missing values, these change nothing.
 IDLE_ON_CLEAN_DATA = (HasClass, preprocess.Continuize, preprocess.RemoveNaNColumns, preprocess.SklImpute)
 _SCALERS = (preprocess.Normalize, preprocess.AdaptiveNormalize, preprocess.Scale)
 
@@ -43,7 +47,7 @@ def fit_for_weights(preprocessor: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class _WithoutWeights:
+class _WithoutWeights(Saved):
     preprocessor: Any
 
     def __call__(self, data: Table) -> Table:
@@ -51,26 +55,18 @@ class _WithoutWeights:
         return data.transform(self.preprocessor(unweighted).domain)
 
 
-class Preprocessing(Trainer):
+class Preprocessing(TrainerWrapper):
     """Runs preprocessors on each fit's own rows, ahead of the learner's own."""
+
+    may_hold_gil = True  # Orange's preprocessors do, whatever the learner
 
     def __init__(self, trainer: Trainer, preprocessors: Sequence[Any]) -> None:
         self.trainer, self.preprocessors = trainer, preprocessors
-        self.name, self.thread_safe, self.calibrated = trainer.name, trainer.thread_safe, trainer.calibrated
-
-    def fit(self, data: Dataset, seed: int) -> Predictor:
-        preprocessed, domains = self._preprocess(data)
-        return _Preprocessed(self.trainer.fit(preprocessed, seed), *domains)
 
     def shortcut(self, data: Dataset) -> str | None:
-        return self.trainer.shortcut(data) if are_unsupervised(self.preprocessors) else None
+        return super().shortcut(data) if are_unsupervised(self.preprocessors) else None
 
-    def fit_held_out(self, data: Dataset, seed: int) -> tuple[Predictor, np.ndarray]:
-        preprocessed, domains = self._preprocess(data)
-        predictor, held_out = self.trainer.fit_held_out(preprocessed, seed)
-        return _Preprocessed(predictor, *domains), held_out
-
-    def _preprocess(self, data: Dataset) -> tuple[Dataset, tuple[Domain, Domain]]:
+    def prepare(self, data: Dataset, seed: int) -> Prepared:
         table = before = as_table(data)
         for preprocessor in deepcopy(self.preprocessors):
             table = (fit_for_weights(preprocessor) if table.has_weights() else preprocessor)(table)
@@ -79,7 +75,15 @@ class Preprocessing(Trainer):
             raise ValueError("a preprocessor changed the target. Change it before the stack instead.")
         if table.domain.class_var is not target:  # it may have lost values
             table = table.transform(Domain(table.domain.attributes, target, table.domain.metas))
-        return _following(table, before, data), (before.domain, table.domain)
+        wrap = partial(_Preprocessed, raw_domain=before.domain, domain=table.domain)
+        return _following(table, before, data), _sources(table.domain, data.features.names), wrap
+
+
+def _sources(domain: Domain, names: Sequence[str]) -> np.ndarray:
+    """For each attribute, the position of the named column that it was computed from, or -1."""
+    position = {name: i for i, name in enumerate(names)}
+    found = ([position[each.name] for each in lineage(v) if each.name in position] for v in domain.attributes)
+    return np.array([some[-1] if some else -1 for some in found], dtype=np.intp)
 
 
 def _following(table: Table, before: Table, data: Dataset) -> Dataset:
@@ -96,17 +100,14 @@ def _following(table: Table, before: Table, data: Dataset) -> Dataset:
 
 
 @dataclass(frozen=True)
-class _Preprocessed(Predictor):
+class _Preprocessed(PredictorWrapper):
     predictor: Predictor
     raw_domain: Domain
     domain: Domain
 
-    @property
-    def model(self) -> Any:
-        return self.predictor.model
-
-    def predict(self, features: Features) -> np.ndarray:
+    def prepare(self, features: Features) -> Features:
         assert isinstance(features, TableFeatures)
-        return self.predictor.predict(
-            TableFeatures.of(features.table(self.raw_domain).transform(self.domain))
-        )
+        return TableFeatures.of(features.table(self.raw_domain).transform(self.domain))
+
+    def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
+        refuse_absent(absent, names)  # a preprocessor could impute them before an inner stack noticed

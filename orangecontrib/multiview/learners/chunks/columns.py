@@ -9,6 +9,7 @@ from Orange.data.util import SharedComputeValue
 
 from ...core.chunks.items import Item, chunk_name, chunk_values
 from ...core.exceptions import numbered, refuse_absent
+from ...persistence import Saved
 from ..data.matching import matched
 from ..data.tables import TableFeatures
 
@@ -27,7 +28,7 @@ def chunk_variables(
 
 
 @dataclass(frozen=True)
-class AllChunks:
+class AllChunks(Saved):
     """The values of all the chunks, which share their items."""
 
     chunks: tuple[tuple[Item, ...], ...]
@@ -43,7 +44,7 @@ class AllChunks:
         return hash((len(self.chunks), self.chunks[0]))  # Orange asks again for each column
 
 
-class OneChunk(SharedComputeValue):
+class OneChunk(Saved, SharedComputeValue):
     """One chunk's `compute_value`."""
 
     def __init__(self, shared: AllChunks, place: int) -> None:

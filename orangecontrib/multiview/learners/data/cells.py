@@ -35,7 +35,7 @@ def as_numbers(data: Table, variable: Variable) -> tuple[Variable, np.ndarray]:
 
 
 def as_categories(data: Table, variable: Variable) -> tuple[Variable, np.ndarray]:
-    """A categorical column, with each label spelled one way, and none that only marks a gap."""
+    """A categorical column, with each label spelled one way, and none that only marks a missing value."""
     if variable.is_discrete and len(set(map(label, variable.values)) - {""}) == len(variable.values):
         return variable, data.get_column(variable)
     cells = labels(values_of(data, variable))

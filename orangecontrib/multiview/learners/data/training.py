@@ -9,6 +9,7 @@ from Orange.data import Table
 
 from ...core.data.dataset import Dataset
 from ...core.data.validation import training_set
+from ...core.targets import Classes, Numbers
 from ...core.views.selection import Views, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
 from ..views.marks import Marks, views_by_column
@@ -37,7 +38,9 @@ class Training:
         data, rows = training_set(
             TableFeatures.of(table).select(used),
             table.Y,
-            np.array(domain.class_var.values, dtype=object) if domain.has_discrete_class else None,
+            Classes(np.array(domain.class_var.values, dtype=object))
+            if domain.has_discrete_class
+            else Numbers(),
             table.W.ravel() if table.has_weights() else None,
             (marks.group, as_categories(table, domain[marks.group])[1]) if marks.group else None,
             (marks.time, table.get_column(marks.time)) if marks.time else None,

@@ -11,6 +11,7 @@ from ...core.ensembles.importance import Importance, importances
 from ...core.ensembles.trees import Tree
 from ...core.parallel import Progress, no_progress
 from ...core.stacking.store import key_of
+from ...persistence import Saved, saved_tuple
 from ..data.tables import labelled_table
 from ..views.marks import marks_of, views_by_column
 from . import ForestLearner
@@ -18,6 +19,7 @@ from . import ForestLearner
 COLUMNS = ("Importance", "Spread")
 
 
+@saved_tuple
 class Importances(NamedTuple):
     """A row for each feature, and one for each marked view, in the data's order."""
 
@@ -26,7 +28,7 @@ class Importances(NamedTuple):
     data: Table  # as it was scored, with numbers that were read as text among the features
 
 
-class OOBImportance(Scorer):
+class OOBImportance(Saved, Scorer):
     """How much a forest's trees lose on their out-of-bag rows when a feature is shuffled.
 
     The unit is percentage points of accuracy, or squared error. The parameters are those of `ForestLearner`.

@@ -46,7 +46,7 @@ class EnsembleModel(EngineModel):
 
     @property
     def oob_score(self) -> float | None:
-        """The out-of-bag accuracy, or R2. None for boosting, and where bags would hold a row's future."""
+        """The out-of-bag accuracy, or R2. It is None for boosting, and for time-ordered data."""
         return self.curve().score
 
     def forget_training(self) -> None:

@@ -14,6 +14,7 @@ from Orange.preprocess.transformation import Indicator, Normalizer
 from Orange.regression.tree import SklTreeRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from ...core.adapters.trees import build_tree, nodes_of
 from ...core.ensembles.trees import TreeColumns
 from ...core.exceptions import numbered
 
@@ -83,14 +84,12 @@ def _indicator(variable: DiscreteVariable, code: int) -> Variable:
 def as_model(tree: Any, variables: list[Variable], original: Domain) -> Model:
     """A copy of a fitted tree, as the model that Orange's viewers take. They reorder its branches."""
     target, tree = original.class_var, copy(tree)
-    kind, (n_features, n_classes, n_outputs), state = tree.tree_.__reduce__()
+    values = tree.tree_.value
     if target.is_discrete:  # the viewers expect a column for every class, even one that no row has
         values = np.zeros((tree.tree_.node_count, 1, len(target.values)))
-        values[:, :, tree.classes_] = state["values"]
+        values[:, :, tree.classes_] = tree.tree_.value
         tree.classes_, tree.n_classes_ = np.arange(len(target.values)), len(target.values)
-        n_classes, state = np.array([tree.n_classes_], dtype=np.intp), state | {"values": values}
-    tree.tree_ = kind(n_features, n_classes, n_outputs)
-    tree.tree_.__setstate__(state)
+    tree.tree_ = build_tree(nodes_of(tree.tree_), tree.tree_.max_depth, tree.tree_.n_features, values)
     model = (SklTreeClassifier if target.is_discrete else SklTreeRegressor)(tree)
     model.domain, model.original_domain = Domain(variables, target), original
     return model

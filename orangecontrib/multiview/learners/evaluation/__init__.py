@@ -96,7 +96,7 @@ def evaluate_views(
     contributions = [[*comparison.unique[view], *shapley] for view, shapley in comparison.shapley.items()]
     return ViewEvaluation(
         results,
-        *score_tables(results, comparison.blocks),
+        *score_tables(comparison, task.data.select(()).take(np.concatenate([fold.test for fold in folds]))),
         comparison.verdict,
         labelled_table(
             "Contributions", _CONTRIBUTIONS, np.array(contributions), {"View": list(comparison.unique)}
@@ -129,7 +129,7 @@ def _results(task: Task, folds: list[Fold], predictions: dict[str, np.ndarray]) 
     rows = task.rows[np.concatenate([fold.test for fold in folds])]
     ends = np.cumsum([len(fold.test) for fold in folds]).tolist()
     stacked = np.stack(list(predictions.values()))
-    regression = task.data.classes is None
+    regression = task.table.domain.has_continuous_class
     learners = [Learner() for _ in predictions]
     for learner, name in zip(learners, predictions, strict=True):
         learner.name = name

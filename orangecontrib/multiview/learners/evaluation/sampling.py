@@ -8,7 +8,8 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from ...core.data.duplicates import mark_copies
 from ...core.exceptions import counted
-from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, in_time_order, make_folds
+from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, make_folds
+from ...core.splitters.rule import in_time_order, split_time
 from ..stacking.learner import Task
 from .separate_test import with_test_data
 
@@ -33,7 +34,7 @@ def sample(
     task = replace(task, data=data)
     outer = TimeSeries(offset=blending.offset) if isinstance(blending, TimeSeries) else Repeated(repeats)
     folds = make_folds(data, outer, k, task.seed)
-    if data.time is not None and data.groups is None:
+    if split_time(data) is not None:
         folds = _trainable(task, folds)
     return task, folds, describe_folds(data, outer, folds)
 

@@ -8,6 +8,7 @@ from Orange.data import DiscreteVariable, Domain, Table
 from ...core.data.text import labels
 from ...core.exceptions import quoted
 from ...core.splitters import Fold
+from ...core.splitters.rule import split_time
 from ...core.views.missing import check_whole_views
 from ..data.cells import values_of
 from ..data.matching import matched, transformed, with_spelling
@@ -86,6 +87,6 @@ def _test_times(task: Task, test: Table) -> np.ndarray:
     if task.data.time is None:
         return np.zeros(len(test))
     times = test.get_column(task.marks.time)
-    if task.data.groups is None and (times <= task.data.time.max()).any():
+    if split_time(task.data) is not None and (times <= task.data.time.max()).any():
         raise ValueError(f"By '{task.marks.time}', some test rows are not later than all the training rows.")
     return np.nan_to_num(times, nan=np.inf)

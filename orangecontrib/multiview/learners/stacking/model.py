@@ -12,7 +12,7 @@ from ...core.stacking import inspection
 from ...core.stacking.build import COMBINERS
 from ...core.stacking.combiners.learned import MetaLearner
 from ...core.stacking.model import FittedStack
-from ...core.views.selection import NESTING
+from ...core.views.selection import VIEW_SEPARATOR
 from ..base import EngineModel
 from ..data.predictions import with_predictions
 from ..data.tables import TableFeatures, labelled_table
@@ -39,7 +39,7 @@ class MultiViewStackingModel(EngineModel):
         return {
             view: names
             for view, names in self.marks.views.items()
-            if view in fitted or view.partition(NESTING)[0] in fitted
+            if view in fitted or view.partition(VIEW_SEPARATOR)[0] in fitted
         }
 
     @property
@@ -107,7 +107,7 @@ class MultiViewStackingModel(EngineModel):
         own = self.stack.combinations.combiner
         combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
         numbers = inspection.compare_combiners(self.stack, combiners, progress_callback)
-        columns = ["LogLoss", "CA"] if self.domain.has_discrete_class else ["MSE", "R2"]
+        columns = self.stack.held_out.data.target.headings
         return labelled_table("Combiners", columns, numbers, {"Combiner": [each.name for each in combiners]})
 
     def member_weights_table(self) -> Table:
@@ -131,5 +131,5 @@ class MultiViewStackingModel(EngineModel):
             for title, key in (("Learners", "learner"), ("Held out by", "held_out_by"))
         }
         numbers = np.array([[*self.view_weights.values()], [*inspection.view_scores(self.stack).values()]]).T
-        columns = ["Weight", "Held-out CA" if self.domain.has_discrete_class else "Held-out R2"]
+        columns = ["Weight", f"Held-out {self.stack.held_out.data.target.headings[1]}"]
         return labelled_table("View weights", columns, numbers, {"View": list(by_view), **details})

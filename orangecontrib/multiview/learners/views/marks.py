@@ -13,6 +13,7 @@ from Orange.data import Domain, Table, Variable
 from ...core.exceptions import quoted
 from ...core.views.missing import rows_having
 from ...core.views.selection import repeated
+from ...persistence import Saved
 from ..data.tables import TableFeatures, labelled_table, rearranged
 
 VIEWS_KEY = "multiview"
@@ -20,7 +21,7 @@ ROLE_KEY = "multiview_role"
 
 
 @dataclass(frozen=True)
-class Marks:
+class Marks(Saved):
     """Each view's columns, and the group and time columns, by name."""
 
     views: dict[str, list[str]] = field(default_factory=dict)

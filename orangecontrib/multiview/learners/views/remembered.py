@@ -7,12 +7,13 @@ from Orange.data import Domain, Table
 
 from ...core.exceptions import quoted
 from ...core.views.selection import by_name
+from ...persistence import Saved
 from .assignment import candidates, columns_of_table, reserved_columns
 from .marks import Marks, lineage, marks_of
 
 
 @dataclass(frozen=True)
-class Remembered:
+class Remembered(Saved):
     """Marks under the names of the columns as they were read, and the target."""
 
     marks: Marks

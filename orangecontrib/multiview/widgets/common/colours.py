@@ -5,7 +5,7 @@ from html import escape
 
 from AnyQt.QtGui import QColor
 
-from ...core.views.selection import NESTING
+from ...core.views.selection import VIEW_SEPARATOR
 
 #: For models that are no view. It reads on light and on dark.
 NEUTRAL = QColor(135, 135, 135)
@@ -23,7 +23,7 @@ def view_colours(views: Iterable[str]) -> dict[str, QColor]:
         colours[view] = (
             QColor(_FIRST[number]) if number < len(_FIRST) else QColor.fromHsv(number * 137 % 360, 150, 205)
         )
-        colours.setdefault(view.partition(NESTING)[0], colours[view])
+        colours.setdefault(view.partition(VIEW_SEPARATOR)[0], colours[view])
     return colours
 
 

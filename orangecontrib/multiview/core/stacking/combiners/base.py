@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....persistence import Saved
 from ...data.dataset import Dataset, Features
 from ...members import Member
 from ...splitters import Fold, make_folds
+from ...splitters.rule import can_split
 
 OWN_FOLDS = 5
 
 
-class Combination(ABC):
+class Combination(Saved, ABC):
     """A fitted combiner."""
 
     @abstractmethod
@@ -39,7 +41,7 @@ class Combination(ABC):
         return np.arange(0)
 
 
-class Combiner(ABC):
+class Combiner(Saved, ABC):
     """A way to combine members."""
 
     name: str
@@ -52,7 +54,4 @@ class Combiner(ABC):
 
 def own_folds(data: Dataset, seed: int) -> list[Fold]:
     """Folds for a combiner that cross-validates itself; none if its rows cannot be split."""
-    units = data.time if data.groups is None and data.time is not None else data.inseparable
-    if len(data) < 2 * OWN_FOLDS or (units is not None and len(np.unique(units)) < 2):
-        return []
-    return make_folds(data, "auto", OWN_FOLDS, seed)
+    return make_folds(data, "auto", OWN_FOLDS, seed) if len(data) >= 2 * OWN_FOLDS and can_split(data) else []

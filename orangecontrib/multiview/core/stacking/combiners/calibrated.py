@@ -8,6 +8,7 @@ from sklearn.isotonic import IsotonicRegression
 
 from ...data.dataset import Dataset, Features
 from ...members import Member
+from ...targets import Classes
 from .base import Combination, Combiner, own_folds
 from .weights import ClassWeights, Weights
 
@@ -21,7 +22,7 @@ class Calibrated(Combiner):
 
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
         combination = self.combiner.fit(members, held_out, data, seed)
-        if data.classes is None or not (folds := own_folds(data, seed)):
+        if not isinstance(data.target, Classes) or not (folds := own_folds(data, seed)):
             return combination
         fits = [self.combiner.fit(members, held_out[:, train], data.take(train), seed) for train, _ in folds]
         unseen = np.vstack(

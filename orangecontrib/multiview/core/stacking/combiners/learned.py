@@ -26,9 +26,9 @@ class MetaLearner(Combiner):
         self.name = trainer.name
 
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
-        names = self.meta_features.names([member.label for member in members], data.classes)
+        names = self.meta_features.names([member.label for member in members], data.target.labels)
         features = data.features.after(names, self.meta_features.values(held_out))
-        trainer = _told(self.member.trainer, self.meta_features.opinions(members, data.classes))
+        trainer = _told(self.member.trainer, self.meta_features.opinions(members, data.target.labels))
         predictor = replace(self.member, trainer=trainer).fit(replace(data, features=features), seed)
         sample = np.random.default_rng(seed).permutation(len(data))[:ROWS_TO_MEASURE_INFLUENCE]
         return MetaModel(self, predictor, names, held_out[:, sample], data.features.take(sample).anonymous())

@@ -6,22 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....persistence import Saved, saved_tuple
 from ...data.matrices import one_hot
 from ...members import Member
 
 KINDS = ("probabilities", "labels", "paper")
 
 
+@saved_tuple
 class Opinion(NamedTuple):
     """What a meta-feature means: how firmly a member names a class."""
 
-    speaker: str  # the member's label
+    base_learner: str  # the member's label
     view: str
     label: str  # the class
 
 
 @dataclass(frozen=True)
-class MetaFeatures:
+class MetaFeatures(Saved):
     """One of `KINDS`. In regression each kind is simply the members' predictions."""
 
     kind: str = "probabilities"
@@ -30,9 +32,9 @@ class MetaFeatures:
         if self.kind not in KINDS:
             raise ValueError(f"meta_features must be one of {KINDS}, not {self.kind!r}.")
 
-    def names(self, labels: Sequence[str], classes: np.ndarray | None) -> list[str]:
+    def names(self, labels: Sequence[str], classes: np.ndarray) -> list[str]:
         """The columns' names, given the members' labels."""
-        if classes is None:
+        if not len(classes):
             return [f"{label}: prediction" for label in labels]
         if self.kind == "probabilities":
             return [f"{label}: P({name})" for label in labels for name in classes]
@@ -41,10 +43,8 @@ class MetaFeatures:
         votes = [f"{label}: says {name}" for label in labels for name in classes[1:]]
         return [f"mean P({name})" for name in classes] + votes
 
-    def opinions(self, members: Sequence[Member], classes: np.ndarray | None) -> dict[int, Opinion]:
+    def opinions(self, members: Sequence[Member], classes: np.ndarray) -> dict[int, Opinion]:
         """By position, the columns that are one member's word on one class."""
-        if classes is None:
-            return {}
         first, named = (len(classes), classes[1:]) if self.kind == "paper" else (0, classes)
         said = (Opinion(member.label, str(member.view), str(name)) for member in members for name in named)
         return dict(enumerate(said, start=first))

@@ -5,11 +5,13 @@ It has one weight per member and one bias per class, few enough to learn from th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
+from ....persistence import Saved
 from ...data.dataset import Dataset, Features
 from ...data.duplicates import merge_copies
 from ...members import Member
@@ -31,8 +33,14 @@ class Pool(Combiner):
     name = "pool"
 
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
-        if data.classes is None:
-            return fit_least_squares(held_out, data)
+        fit: Any = data.target.choose(
+            classes=partial(self._fit_probabilities, members), numbers=fit_least_squares
+        )
+        return fit(held_out, data)
+
+    def _fit_probabilities(
+        self, members: Sequence[Member], held_out: np.ndarray, data: Dataset
+    ) -> Combination:
         data, rows, _ = merge_copies(data)  # a copy is no further evidence against the priors
         held_out = held_out[:, rows]
         floors = floors_of(members)
@@ -48,7 +56,7 @@ def floors_of(members: Sequence[Member]) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Softmax:
+class Softmax(Saved):
     """Probabilities from several blocks of class scores."""
 
     weights: np.ndarray

@@ -3,15 +3,16 @@
 A non-negative lasso chooses the members, and the pool then weighs those, free of the lasso's shrinkage.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from ...data.dataset import Dataset, Features
 from ...members import Member
+from ...targets import log_losses
 from .base import Combination, Combiner, own_folds
 from .newton import Objective, minimise
 from .pool import Pool, floors_of, log_loss_objective
@@ -29,7 +30,8 @@ class Sparse(Combiner):
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
         kept = np.arange(len(members))
         if len(members) > 1 and np.ptp(data.y) > 0 and (folds := own_folds(data, seed)):
-            lasso = _Lasso(members, held_out, data)
+            kind: Any = data.target.choose(classes=_LogisticLasso, numbers=_LinearLasso)
+            lasso = kind(members, held_out, data)
             losses = np.hstack([lasso.losses(lasso.path(train), test) for train, test in folds])
             weights = data.unit_weights[np.concatenate([fold.test for fold in folds])]
             means = np.average(losses, axis=1, weights=weights)
@@ -44,17 +46,13 @@ class Sparse(Combiner):
 class _Lasso:
     """Its parameters are the members' weights, then an intercept for each output."""
 
-    def __init__(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset) -> None:
-        self.data, self.n_members = data, len(members)
-        if data.classes is None:
-            self.y = (data.y - data.y.mean()) / data.y.std()
-            scores = (held_out - data.y.mean()) / data.y.std()
-        else:
-            self.y = data.y
-            scores = np.log(held_out + floors_of(members)[:, None, None])
+    objective: Callable[..., Objective]
+
+    def __init__(self, scores: np.ndarray, y: np.ndarray, errors: np.ndarray, data: Dataset) -> None:
+        """`errors` are those of the prior, of shape (n_outputs, n_samples)."""
+        self.data, self.y, self.n_members = data, y, len(scores)
         # The members keep their own units, so one that barely varies has little pull on the lasso.
         self.scores = (scores - scores.mean(axis=1, keepdims=True)).transpose(0, 2, 1)
-        errors = self.y[None] if data.classes is None else (data.targets - data.prior).T
         self.strengths = (
             STRENGTHS
             * max(np.einsum("mcr,cr->m", self.scores, errors * data.unit_weights).max(), 1e-9)
@@ -66,25 +64,39 @@ class _Lasso:
         scores, weights = np.ascontiguousarray(self.scores[:, :, rows]), self.data.unit_weights[rows]
         parameters = np.zeros(self.n_members + scores.shape[1])
         is_weight = np.arange(len(parameters)) < self.n_members
-        objective = _squared_error_objective if self.data.classes is None else log_loss_objective
         path = []
         for strength in self.strengths:
             penalties = 1e-2 * np.eye(len(parameters)), strength * weights.sum() * is_weight
             parameters = minimise(
-                objective(scores, self.y[rows], weights, *penalties), parameters, self.n_members
+                self.objective(scores, self.y[rows], weights, *penalties), parameters, self.n_members
             )
             path.append(parameters)
         return np.array(path)
 
+    def outputs(self, path: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the linear outputs, of shape (n_strengths, n_outputs, n_samples)."""
+        weighted = np.tensordot(path[:, : self.n_members], self.scores[:, :, rows], axes=1)
+        return weighted + path[:, self.n_members :, None]
+
+
+class _LogisticLasso(_Lasso):
+    def __init__(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset) -> None:
+        scores = np.log(held_out + floors_of(members)[:, None, None])
+        super().__init__(scores, data.y, (data.targets - data.prior).T, data)
+        self.objective = log_loss_objective
+
     def losses(self, path: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Strengths by rows."""
-        outputs = (
-            np.tensordot(path[:, : self.n_members], self.scores[:, :, rows], axes=1)
-            + path[:, self.n_members :, None]
-        )
-        if self.data.classes is None:
-            return (outputs[:, 0] - self.y[rows]) ** 2
-        return -log_softmax(outputs, axis=1)[:, self.y[rows], np.arange(len(rows))]
+        return log_losses(softmax(self.outputs(path, rows), axis=1).swapaxes(1, 2), self.y[rows])
+
+
+class _LinearLasso(_Lasso):
+    def __init__(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset) -> None:
+        scores, y = ((values - data.y.mean()) / data.y.std() for values in (held_out, data.y))
+        super().__init__(scores, y, y[None], data)
+        self.objective = _squared_error_objective
+
+    def losses(self, path: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return (self.outputs(path, rows)[:, 0] - self.y[rows]) ** 2
 
 
 def _squared_error_objective(

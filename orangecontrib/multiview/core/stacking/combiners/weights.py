@@ -9,11 +9,10 @@ from scipy.optimize import Bounds, minimize, nnls
 
 from ...data.dataset import Dataset, Features
 from ...members import Member
+from ...targets.classes import LEAST_PROBABILITY, Classes, true_class_probabilities
 from .base import Combination, Combiner
 from .linear import WeightedSum
 from .newton import minimise
-
-LEAST_PROBABILITY = 1e-15
 
 
 class Weights(Combiner):
@@ -22,7 +21,7 @@ class Weights(Combiner):
     name = "weights"
 
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
-        weights = (_of_least_squares if data.classes is None else _of_least_log_loss)(held_out, data)
+        weights = data.target.choose(classes=_of_least_log_loss, numbers=_of_least_squares)(held_out, data)
         return WeightedSum(weights / weights.sum())
 
 
@@ -35,7 +34,7 @@ def _of_least_squares(held_out: np.ndarray, data: Dataset) -> np.ndarray:
 
 def _of_least_log_loss(held_out: np.ndarray, data: Dataset) -> np.ndarray:
     """With the weights' sum added to the loss, the optimum sums to one without a constraint."""
-    right, shares = _for_true_class(held_out, data), data.unit_weights / len(data)
+    right, shares = true_class_probabilities(held_out, data.y), data.unit_weights / len(data)
     steadying = 1e-10 * np.eye(len(right))  # equal members would make the Hessian singular
 
     def objective(weights: np.ndarray) -> tuple[float, Any]:
@@ -50,10 +49,6 @@ def _of_least_log_loss(held_out: np.ndarray, data: Dataset) -> np.ndarray:
     return np.maximum(minimise(objective, np.full(len(right), 1 / len(right)), len(right)), 0)
 
 
-def _for_true_class(held_out: np.ndarray, data: Dataset) -> np.ndarray:
-    return np.maximum(held_out[:, np.arange(len(data)), data.y], LEAST_PROBABILITY)
-
-
 class ClassWeights(Combiner):
     """For each class, weights of its own that sum to one. In regression it is "weights".
 
@@ -63,10 +58,10 @@ class ClassWeights(Combiner):
     name = "class-weights"
 
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
-        if data.classes is None:
+        if not isinstance(data.target, Classes):
             return Weights().fit(members, held_out, data, seed)
         n_members, n_rows, n_classes = held_out.shape
-        right, shares = _for_true_class(held_out, data), data.unit_weights / n_rows
+        right, shares = true_class_probabilities(held_out, data.y), data.unit_weights / n_rows
         flat = held_out.transpose(0, 2, 1).reshape(-1, n_rows)
         # Each row's place among the weights of its true class.
         places = (np.arange(n_members)[:, None] * n_classes + data.y).ravel()

@@ -1,0 +1,7 @@
+"""The kinds of target. Each knows its own prior, loss and scores."""
+
+from .base import Target
+from .classes import Classes, log_losses
+from .numbers import Numbers
+
+__all__ = ["Classes", "Numbers", "Target", "log_losses"]
