@@ -6,7 +6,7 @@ import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QPainterPath, QPen
 
-from ...core.stacking.summary import FittedMember
+from ...core.stacking.inspection import FittedMember
 from ..common.colours import NEUTRAL
 from .view import Canvas
 
