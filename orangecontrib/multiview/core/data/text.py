@@ -1,7 +1,9 @@
 """Columns that arrive as text: numbers with a stray cell among them, and labels spelled in several ways."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,12 @@ _WRITTEN_NUMBER = re.compile(
     r"[-+\N{MINUS SIGN}<>(]?[$€£]?\s?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?(\D{1,5}\d?)?", re.I
 )
 _WHOLE_WITH_DECIMALS = re.compile(r"(-?\d+)\.0*")
+_WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:\.0*)?")
+#: A number, with its minus or its bare decimal point unless these merely follow a word, as in "S-1".
+_DIGITS = re.compile(r"(?:(?<![^\W_])(?<![-.])-?\.?)?\d+(?:[\W_]+\d+)*")
+_SEPARATORS = re.compile(r"(?<=\d)[\W_]+")
+#: Punctuation that carries meaning, as in "CD4+", "CD4-" and "<5".
+_SIGNS = re.compile(r"[+<>≤≥]|-(?![^\W_])")
 
 
 def label(value: Any) -> str:
@@ -90,3 +98,77 @@ def respellings(given: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
     missing = {name.strip().casefold(): name for name in sorted(wanted - given)}
     others = sorted(given - wanted) if missing else []
     return {name: missing.pop(key) for name in others if (key := name.strip().casefold()) in missing}
+
+
+def plain_spelling(text: str) -> str:
+    """The text in small letters and one Unicode form, with single spaces and no outer ones."""
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-")
+    return " ".join(folded.split())
+
+
+def spelling_key(text: str) -> str:
+    """What is left of a text without capitals, punctuation, spaces and its Unicode form.
+
+    Numbers keep their sign and the breaks between their digits, so 1.5, 15 and -15 stay apart,
+    and so do "P1_11" and "P11_1". Whole numbers are the same however written: 7, 7.0 and 007.
+
+    Examples
+    --------
+    >>> spelling_key("Sample-01.A"), spelling_key("7.0"), spelling_key("-1,5")
+    ('sample01a', '7', '-1.5')
+    """
+    plain = plain_spelling(text)
+    if whole := _WHOLE_NUMBER.fullmatch(plain):
+        return whole[1] + whole[2]
+    parts, end = [], 0
+    for number in _DIGITS.finditer(plain):
+        parts += [_letters(plain[end : number.start()]), _SEPARATORS.sub(".", number[0])]
+        end = number.end()
+    return "".join(parts) + _letters(plain[end:]) or plain
+
+
+def _letters(text: str) -> str:
+    if not text or text.isalpha():
+        return text
+    # Many scripts write their vowels as marks.
+    return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
+
+
+def signs_agree(one: str, other: str) -> bool:
+    """False for "CD4+" beside "CD4-" or "CD4". A dot or an underscore may stand for a sign, as in R."""
+    signs = [_SIGNS.findall(plain_spelling(text)) for text in (one, other)]
+    if all(signs) or not any(signs):
+        return signs[0] == signs[1]
+    return not {".", "_"}.isdisjoint(other if signs[0] else one)
+
+
+def match_spellings(
+    given: Iterable[str], wanted: Iterable[str], key: Callable[[str], str] = spelling_key
+) -> dict[str, str]:
+    """For each given text that has one, the wanted text that it spells. No two get the same.
+
+    Exact matches come first, then those that differ in capitals and spaces, then those with the same
+    `key`. A spelling that several given or several wanted texts share matches nothing.
+
+    Examples
+    --------
+    >>> match_spellings(["a", "s.1", "CD4."], ["a", "S-1", "CD4+", "CD4-"])
+    {'a': 'a', 's.1': 'S-1'}
+    """
+    sources, targets = dict.fromkeys(given), dict.fromkeys(wanted)
+    matches = {text: text for text in sources if text in targets}
+    for simplified in (plain_spelling, key):
+        if len(matches) == min(len(sources), len(targets)):
+            break
+        candidates = _by_unique_key(targets, simplified)
+        for spelling, text in _by_unique_key(sources, simplified).items():
+            match = candidates.get(spelling)
+            if match is not None and text not in matches and signs_agree(text, match):
+                matches[text] = match
+    return matches
+
+
+def _by_unique_key(texts: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    keys = {text: key(text) for text in texts}
+    uses = Counter(keys.values())
+    return {spelling: text for text, spelling in keys.items() if uses[spelling] == 1}
