@@ -47,9 +47,10 @@ class OWKnowledgeChunks(LearnerWidget):
     class Outputs:
         learner = Output("Learner", Learner, dynamic=False)
         model = Output("Model", Model, dynamic=False)
-        chunks = Output("Chunks", Table, dynamic=False)
-        features = Output("Chunk Features", Table, dynamic=False)
-        covered_data = Output("Covered Data", Table, default=True)
+        # Unless a table is explicit, the canvas prefers it to the learner and the model.
+        covered_data = Output("Covered Data", Table, explicit=True)
+        chunks = Output("Chunks", Table, dynamic=False, explicit=True)
+        features = Output("Chunk Features", Table, dynamic=False, explicit=True)
 
     class Warning(OWWidget.Warning):
         notes = Msg("{}")

@@ -42,10 +42,11 @@ class OWMultiViewStacking(LearnerWidget):
     class Outputs:
         learner = Output("Learner", Learner, dynamic=False)
         model = Output("Model", Model, dynamic=False)
-        meta_features = Output("Meta-features", Table, default=True, dynamic=False)
-        view_weights = Output("View Weights", Table, dynamic=False)
-        member_weights = Output("Member Weights", Table, dynamic=False)
-        explanations = Output("Explanations", Table, dynamic=False)
+        # Unless a table is explicit, the canvas prefers it to the learner and the model.
+        meta_features = Output("Meta-features", Table, dynamic=False, explicit=True)
+        view_weights = Output("View Weights", Table, dynamic=False, explicit=True)
+        member_weights = Output("Member Weights", Table, dynamic=False, explicit=True)
+        explanations = Output("Explanations", Table, dynamic=False, explicit=True)
 
     class Warning(OWWidget.Warning):
         coverage = Msg("{}")
