@@ -19,11 +19,8 @@ QT_LIBRARIES = """
     libnss3 libgbm1 libxcomposite1 libxdamage1 libxkbfile1 libxrandr2 libxtst6 libxfixes3 libxi6
     libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0
 """.split()  # noqa: SIM905
-# QtWebEngine draws Orange's reports. The last two libraries are loaded only once a window opens.
-QT_PROBE = """
-import ctypes, PyQt6.QtWidgets, PyQt6.QtWebEngineWidgets
-ctypes.CDLL("libxcb-cursor.so.0"), ctypes.CDLL("libxkbcommon-x11.so.0")
-"""
+# QtWebEngine draws Orange's reports. Only an application loads the platform plugin and its libraries.
+QT_PROBE = "from AnyQt import QtWebEngineWidgets, QtWidgets; QtWidgets.QApplication(['probe'])"
 
 
 def environment() -> str:
@@ -55,6 +52,35 @@ def apt_install(packages: list[str]) -> None:
     subprocess.run([*apt, "install", "-y", "-qq", "--no-install-recommends", *packages], check=True)
 
 
+def qt_environment(command: str) -> dict[str, str] | None:
+    """The environment variables with which a command starts Qt, or None if it does not."""
+    if command == "test":
+        return {**os.environ, "QT_QPA_PLATFORM": "offscreen"}  # as in tests/conftest.py
+    has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    return dict(os.environ) if has_display and os.environ.get("QT_QPA_PLATFORM") != "offscreen" else None
+
+
+def qt_failure(python: str, variables: dict[str, str]) -> str | None:
+    """Qt's own account of why it cannot start, or None if it can."""
+    probe = subprocess.run(
+        [python, "-c", QT_PROBE], env=variables, capture_output=True, text=True, errors="replace"
+    )
+    if probe.returncode == 0:
+        return None
+    return probe.stderr.strip() or f"It ended with status {probe.returncode} and no message."
+
+
+def ensure_qt(python: str, command: str) -> None:
+    """Install Qt's system libraries if it cannot start, and stop if that does not help."""
+    variables = qt_environment(command)
+    if variables is None or not (failure := qt_failure(python, variables)):
+        return
+    print(f"Qt cannot start:\n{failure}\n", flush=True)
+    apt_install([*QT_LIBRARIES, "libasound2"])
+    if failure := qt_failure(python, variables):
+        sys.exit(f"Qt still cannot start:\n{failure}")
+
+
 def main() -> int:
     """Run the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -70,9 +96,8 @@ def main() -> int:
     subprocess.run(
         [python, "-m", "pip", "install", "--quiet", "--editable", f".[{extras}]"], check=True, cwd=ROOT
     )
-    needs_qt = options.command == "test" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
-    if sys.platform == "linux" and needs_qt and not succeeds(python, "-c", QT_PROBE):
-        apt_install([*QT_LIBRARIES, "libasound2"])
+    if sys.platform == "linux":
+        ensure_qt(python, options.command)
     return subprocess.call([python, "-m", module, *options.arguments], cwd=ROOT)
 
 
