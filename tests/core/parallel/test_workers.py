@@ -104,6 +104,12 @@ def test_short_jobs_start_no_process(monkeypatch):
     assert set(run_jobs([call(os.getpid, ("code", "data"))] * 20, 2)) == {os.getpid()}
 
 
+def test_short_runs_together_are_worth_the_start_that_none_is_alone(monkeypatch):
+    monkeypatch.setattr(processes._History, "seconds_lost", 0)
+    short = processes.SECONDS_TO_START * 0.3
+    assert [processes.are_worth_it(short, short) for _ in range(3)] == [False, False, True]
+
+
 def test_a_configured_backend_is_obeyed():
     with joblib.parallel_config(backend="sequential"):
         assert set(run_jobs([call(threading.get_ident)] * 4, 2)) == {threading.get_ident()}

@@ -70,8 +70,7 @@ def _as_finished(jobs: Sequence[Job], n_jobs: int | None) -> Generator[Outcome, 
         yield from (run_here(position, job.work, job.data, None) for position, job in waiting.items())
         return
     with processes.claimed() as were_free:
-        if not (were_free and processes.are_ready_for(jobs, n_workers)):
-            yield from Threads(waiting, n_workers).run(may_hand_over=were_free)
+        yield from Threads(waiting, n_workers).run(may_hand_over=were_free)
         try:
             yield from _through_joblib(waiting, n_workers)
         except BaseException:
