@@ -8,7 +8,18 @@ from pathlib import Path
 
 import joblib
 
-from . import chunks, combining, defaults, ensembles, evaluating, same_learners, scale, sweep, widgets
+from . import (
+    chunks,
+    combining,
+    defaults,
+    ensembles,
+    evaluating,
+    parallel,
+    same_learners,
+    scale,
+    sweep,
+    widgets,
+)
 from .sets import load_sets
 
 SECTIONS = {
@@ -17,6 +28,7 @@ SECTIONS = {
     "forests": same_learners.forests,
     "orange": same_learners.orange_learners,
     "predict": same_learners.prediction,
+    "parallel": parallel.backends,
     "combiner": widgets.changing_the_combiner,
     "evaluation": evaluating.evaluation,
     "verdict": evaluating.verdict,
