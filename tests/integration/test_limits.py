@@ -70,7 +70,7 @@ def refuse_the_extremes():
 def test_the_extremes_are_refused_within_two_gigabytes_and_two_minutes():
     program = (
         "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31));"
-        "from tests.test_limits import refuse_the_extremes; refuse_the_extremes()"
+        "from tests.integration.test_limits import refuse_the_extremes; refuse_the_extremes()"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, timeout=120
