@@ -1,7 +1,11 @@
+import doctest
 import re
 from pathlib import Path
 
 import pytest
+
+from orangecontrib import multiview
+from orangecontrib.multiview import estimators
 
 ROOT = Path(__file__).parents[2]
 PAGES = {
@@ -30,3 +34,13 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings]
+
+
+PUBLIC = {name: getattr(module, name) for module in (multiview, estimators) for name in module.__all__}
+
+
+@pytest.mark.parametrize("public_name", PUBLIC)
+def test_the_examples_in_a_docstring_run(public_name):
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    results = [runner.run(test) for test in doctest.DocTestFinder().find(PUBLIC[public_name], public_name)]
+    assert not any(result.failed for result in results)

@@ -73,7 +73,7 @@ class Trainer(Saved, ABC):
         return self
 
     def shortcut(self, data: Dataset) -> str | None:
-        """The name of a way to get honest held-out predictions from a single fit, if one is valid.
+        """The name of a way to get held-out predictions from a single fit, if one is valid.
 
         `data` has the rows' targets, weights, groups and time, but no columns.
         """

@@ -13,7 +13,7 @@ ROWS_AT_ONCE, CELLS_AT_ONCE = 1024, 2**16
 class Counter:
     """Counts inside and outside a label. The rows are sorted by class, so that a class is a `span`."""
 
-    values: np.ndarray  # items by rows
+    values: np.ndarray  # shape (n_items, n_samples)
     weights: np.ndarray
     span: tuple[int, int]
     inside_span: bool  # False for the class's complement

@@ -20,7 +20,7 @@ from .statistics import Totals
 
 @saved_tuple
 class Chunk(NamedTuple):
-    """Items that together speak for a class (`sign` 1), or against it (-1)."""
+    """Items that together are evidence for a class (`sign` 1), or against it (-1)."""
 
     items: tuple[Item, ...]
     code: int  # the class

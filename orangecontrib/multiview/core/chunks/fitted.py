@@ -70,12 +70,12 @@ class FittedChunks(Predictor):
         return list(range(len(self.chunks))) if all else np.flatnonzero(self.weights).tolist()
 
     def class_of(self, chunk: Chunk) -> str:
-        """The class that a chunk speaks of. Of two, to speak against one is to speak for the other."""
+        """Return the chunk's class. With two classes, evidence against one counts for the other."""
         for_other = chunk.sign < 0 and len(self.totals) == 1
         return str(self.classes[np.flatnonzero(self.prior)[0] if for_other else chunk.code])
 
     def label_of(self, chunk: Chunk) -> str:
-        """Its class, after ¬ if it speaks against it."""
+        """Return the chunk's class, after ¬ if the chunk is evidence against it."""
         return ("¬" if chunk.sign < 0 and len(self.totals) > 1 else "") + self.class_of(chunk)
 
     def views_of(self, chunk: Chunk) -> list[str]:

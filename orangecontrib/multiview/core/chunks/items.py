@@ -84,7 +84,7 @@ def chunk_name(items: Sequence[Item], gap: str = " ") -> str:
 
 
 def item_values(items: Sequence[Item], cells: Matrix) -> np.ndarray:
-    """Items by rows."""
+    """Return the items' values, of shape (n_items, n_samples)."""
     values = np.empty((len(items), cells.shape[0]))
     by_column: dict[int, list[int]] = {}
     for position, item in enumerate(items):
@@ -96,7 +96,7 @@ def item_values(items: Sequence[Item], cells: Matrix) -> np.ndarray:
 
 
 def chunk_values(chunks: Sequence[Sequence[Item]], cells: Matrix) -> np.ndarray:
-    """Chunks by rows: the product of each chunk's items."""
+    """Return the product of each chunk's items, of shape (n_chunks, n_samples)."""
     items = {id(item): item for chunk in chunks for item in chunk}  # hashing them would take longer
     of_item = dict(zip(items, item_values([*items.values()], cells), strict=True))
     values = np.ones((len(chunks), cells.shape[0]))

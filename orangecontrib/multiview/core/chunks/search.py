@@ -23,7 +23,7 @@ class Catalogue(NamedTuple):
 
     columns: np.ndarray
     speakers: np.ndarray  # items that share one are never combined
-    in_view: np.ndarray  # items by views
+    in_view: np.ndarray  # shape (n_items, n_views)
 
 
 class Found(NamedTuple):

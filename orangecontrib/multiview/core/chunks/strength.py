@@ -64,7 +64,7 @@ class _Replay(ClassifierMixin, BaseEstimator):
 
 
 def best_step(held_out: np.ndarray, y: np.ndarray, weights: np.ndarray, cv_score: Any) -> int:
-    """The best of the strengths, by probabilities that are strengths by rows by classes.
+    """Return the best strength's position. `held_out` has the shape (n_strengths, n_samples, n_classes).
 
     All folds' rows are scored at once, since one fold may lack a class.
     """

@@ -144,7 +144,7 @@ class _Fit:
         return strengths[: step + 1]
 
     def _margins(self, fold: Fold, strengths: np.ndarray, progress: Progress) -> np.ndarray:
-        """Strengths by test rows by classes."""
+        """Return the test rows' log-odds, of shape (n_strengths, n_test_samples, n_classes)."""
         train, test = self.data.take(fold.train), self.data.features.take(fold.test).numbers
         # Chunks that were chosen with the test rows in sight would pass for better than they are.
         found = self._enumerate(train, part_of(progress, 0, SEARCHING))

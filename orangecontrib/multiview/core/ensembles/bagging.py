@@ -101,9 +101,9 @@ class FittedBag(FittedEnsemble):
     seed: int
 
     def combine(self, predictions: Iterator[np.ndarray]) -> np.ndarray:
-        return sum(map(self._say, predictions), np.zeros(1)) / len(self.predictors)
+        return sum(map(self._vote, predictions), np.zeros(1)) / len(self.predictors)
 
-    def _say(self, predictions: np.ndarray) -> np.ndarray:
+    def _vote(self, predictions: np.ndarray) -> np.ndarray:
         return one_hot(predictions.argmax(axis=1), len(self.prior)) if self.votes else predictions
 
     def curve(self, data: Dataset, progress: Progress = no_progress) -> Curve:
@@ -116,9 +116,11 @@ class FittedBag(FittedEnsemble):
             np.full(len(self.predictors), np.nan),
             data.unit_weights,
         )
-        for number, said in enumerate(self.each(lambda number: features.take(rows_of(number)), len(data))):
+        for number, predicted in enumerate(
+            self.each(lambda number: features.take(rows_of(number)), len(data))
+        ):
             rows = rows_of(number)
-            totals[rows] += self._say(said)
+            totals[rows] += self._vote(predicted)
             counts[rows] += 1
             losses[rows] = data.target.errors(totals[rows] / counts[rows], data.y[rows])
             if (covered := counts[:, 0] > 0).any():

@@ -91,8 +91,8 @@ class FittedBoost(FittedEnsemble):
         return sum(self._votes(predictions), np.zeros(1))
 
     def _votes(self, predictions: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-        for share, said in zip(self.shares, predictions, strict=True):
-            yield share * one_hot(said.argmax(axis=1), len(self.prior))
+        for share, predicted in zip(self.shares, predictions, strict=True):
+            yield share * one_hot(predicted.argmax(axis=1), len(self.prior))
 
     def curve(self, data: Dataset, progress: Progress = no_progress) -> Curve:
         """On the training rows."""
@@ -108,9 +108,9 @@ class FittedBoost(FittedEnsemble):
         if len(self.prior) > 1:
             yield from enumerate(accumulate(self._votes(predictions)))
             return
-        said = np.hstack(list(predictions))
+        predicted = np.hstack(list(predictions))
         for last in np.unique(np.linspace(0, len(self.shares) - 1, MOST_MEDIANS).round().astype(int)):
-            yield last, _weighted_median(said[:, : last + 1], self.shares[: last + 1])
+            yield last, _weighted_median(predicted[:, : last + 1], self.shares[: last + 1])
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

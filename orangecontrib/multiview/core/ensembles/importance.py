@@ -98,7 +98,7 @@ class _Walk:
         )
         self.classification = data.target.choose(classes=True, numbers=False)
         values = tree.value[:, 0]
-        self.said = estimator.classes_[values.argmax(axis=1)] if self.classification else values[:, 0]
+        self.predicted = estimator.classes_[values.argmax(axis=1)] if self.classification else values[:, 0]
         self.cells: Matrix = data.features.native
         self.rows, self.donors, self.y = rows, donors, data.y[rows]
         self.shares = data.unit_weights[rows] / data.unit_weights[rows].sum()
@@ -144,5 +144,5 @@ class _Walk:
         return np.where(values <= self.threshold[nodes], self.left[nodes], self.right[nodes])
 
     def _losses(self, leaves: np.ndarray, places: Any) -> np.ndarray:
-        errors = self.said[leaves] - self.y[places]
+        errors = self.predicted[leaves] - self.y[places]
         return (errors != 0).astype(float) if self.classification else errors**2

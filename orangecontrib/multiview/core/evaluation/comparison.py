@@ -21,7 +21,7 @@ from .intervals import Blocks
 from .nested_cv import CONCATENATED, NestedFits, OuterFold, fit_nested
 
 AVERAGE, STACK = "Average", "Stack"
-#: A gain below this share of the rival's loss is none to speak of, however steady.
+#: A gain below this share of the rival's loss is negligible, however consistent it is.
 LEAST_GAIN = 0.005
 
 Estimate = tuple[float, float]  # a mean, and half its 95% interval

@@ -25,7 +25,7 @@ class OuterFold:
     """The members' held-out predictions within a fold's training rows, and theirs for its test rows."""
 
     held_out: HeldOut
-    predictions: np.ndarray  # members by test rows by outputs
+    predictions: np.ndarray  # shape (n_members, n_test_samples, n_outputs)
     test: Dataset  # the targets and the pass-through columns
 
 

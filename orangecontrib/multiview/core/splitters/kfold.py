@@ -23,7 +23,18 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Repeated(Saved):
-    """k folds, drawn several `times`. Each row's predictions are averaged, which steadies small samples."""
+    """k folds, drawn several times. Each row's predictions are averaged, which steadies small samples.
+
+    Parameters
+    ----------
+    times : int, default=5
+        The number of draws.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview.estimators import MultiViewStackingClassifier, Repeated
+    >>> stack = MultiViewStackingClassifier(blending=Repeated(3), k=5)
+    """
 
     times: int = 5
 
@@ -41,8 +52,19 @@ class Repeated(Saved):
 class Holdout(Saved):
     """One split, whose held-out rows train the meta-learner.
 
-    `size` is their share, or their number. They are whole groups, or the latest rows if there is a time.
-    With `refit`, the views' learners are then fitted again on all rows.
+    The held-out rows are whole groups, or the latest rows if there is a time.
+
+    Parameters
+    ----------
+    size : float or int, default=0.25
+        The share of the rows to hold out, or their number.
+    refit : bool, default=True
+        Whether the views' learners are then fitted again on all rows.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview.estimators import Holdout, MultiViewStackingClassifier
+    >>> stack = MultiViewStackingClassifier(blending=Holdout(0.3))
     """
 
     size: float = 0.25

@@ -13,18 +13,23 @@ from .kfold import Fold
 
 @dataclass(frozen=True)
 class TimeSeries(Saved):
-    """Each stretch of rows is predicted from earlier ones: by the time column, or else by the rows' order.
+    """Each period of rows is predicted from earlier ones: by the time column, or else by the rows' order.
 
     Parameters
     ----------
-    min_train_size
-        The rows before the first stretch. By default, one part in k + 1.
-    test_set_size
-        The rows in a stretch; those left over at the end are not predicted. By default the rest makes k.
-    offset
+    min_train_size : int, default=None
+        The rows before the first period. By default, one part in k + 1.
+    test_set_size : int, default=None
+        The rows in a period; those left over at the end are not predicted. By default the rest makes k.
+    offset : int, default=0
         The rows that are skipped between training and test.
-    max_train_size
+    max_train_size : int, default=None
         Makes the window slide. By default it grows.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview.estimators import MultiViewStackingClassifier, TimeSeries
+    >>> stack = MultiViewStackingClassifier(blending=TimeSeries(min_train_size=100, offset=10))
     """
 
     min_train_size: int | None = None
@@ -33,7 +38,7 @@ class TimeSeries(Saved):
     max_train_size: int | None = None
 
     def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
-        """Rows that tie with the first of a stretch do not train for it."""
+        """Rows that tie with the first of a period do not train for it."""
         for name, value in vars(self).items():
             if value is not None or name == "offset":
                 check_count(name, value, 0 if name == "offset" else 1)
@@ -45,7 +50,7 @@ class TimeSeries(Saved):
         least = self.min_train_size or max(1, min(n_rows // (k + 1), self.max_train_size or n_rows))
         if least > (self.max_train_size or least):
             raise ValueError("min_train_size must not be above max_train_size.")
-        # The first stretch begins after those rows, the offset, and whatever ties with them.
+        # The first period begins after those rows, the offset, and whatever ties with them.
         first = int(np.searchsorted(moments, moments[min(least + self.offset, n_rows) - 1], side="right"))
         if first == n_rows and self.min_train_size is None and not self.offset:
             first = int(np.searchsorted(moments, moments[-1])) or n_rows  # most rows share the last time
