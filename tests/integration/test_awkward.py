@@ -381,7 +381,8 @@ def test_categories_are_matched_by_value_and_not_by_position(api):
     stack = api(X, y)
     later = X[y == "c2"]
     np.testing.assert_allclose(stack.predict(later), stack.predict(X)[y == "c2"], atol=1e-9)
-    assert_probabilities(stack.predict(X.assign(a_kind="unheard of")), (120, 3))
+    with pytest.warns(UserWarning, match="'a_kind' has values that the model never saw.*'unheard of'"):
+        assert_probabilities(stack.predict(X.replace("mole", "unheard of")), (120, 3))
 
 
 def test_the_data_is_not_changed():

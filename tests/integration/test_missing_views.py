@@ -106,7 +106,7 @@ def test_no_view_in_the_data_is_an_error(api):
     with pytest.raises(ValueError, match="No view has values"):
         api(blanked(X, A + B), y)
     with pytest.raises(ValueError, match="lacks columns that the model needs: 'a_1'"):
-        api(X, y).predict(X.add_prefix("other "))
+        api(X, y).predict(X.set_axis(list("uvwxyz"), axis=1))
 
 
 def test_an_orange_learner_is_not_given_imputed_rows():

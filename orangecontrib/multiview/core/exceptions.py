@@ -7,11 +7,27 @@ MOST_NAMES_QUOTED = 8
 
 
 class LearnerError(ValueError):
-    """A learner failed. The message names it and its view; `__cause__` is its own exception."""
+    """A learner failed. The message names it and its view; `__cause__` is its own exception.
+
+    Examples
+    --------
+    >>> issubclass(LearnerError, ValueError)
+    True
+    """
 
 
 class ViewWarning(UserWarning):
-    """Some columns are in no view, or in several."""
+    """The data is usable, but not all of it as one might expect.
+
+    Some columns are in no view or in several, a view is absent from new data or barely saw a class,
+    a category is new, or two classes are spelled nearly alike.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", ViewWarning)  # in this block, such data is refused
+    """
 
 
 def quoted(names: Iterable[object]) -> str:

@@ -7,6 +7,7 @@ from .blending import BlendingTransformer
 from .chunks import ChunkClassifier
 from .paper import MultiViewStacking, load_example_data
 from .stacking import MultiViewStackingClassifier, MultiViewStackingRegressor
+from .views import concatenate_views
 
 __all__ = [
     "BlendingTransformer",
@@ -20,5 +21,6 @@ __all__ = [
     "Repeated",
     "TimeSeries",
     "ViewWarning",
+    "concatenate_views",
     "load_example_data",
 ]

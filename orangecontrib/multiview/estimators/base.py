@@ -11,12 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.base import seed_from
 from ..core.stacking import inspection
 from ..core.stacking.stack import Stack
+from ..core.views.absent import check_absent_choice
 from ..core.views.selection import Columns
 from ..persistence import Saved
 from .params import learners_in, nested_parameters, with_parameter
-from .validation import (
-    FitInput,
-)
+from .validation import FitInput
 
 
 class BaseStacking(Saved, BaseEstimator):
@@ -28,6 +27,7 @@ class BaseStacking(Saved, BaseEstimator):
     _learners_parameter: ClassVar[str]
     _learners_take_arrays: ClassVar[bool] = False
     random_state: Any
+    absent = "error"
 
     def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
         """The stack, and the columns to fit it on."""
@@ -43,6 +43,7 @@ class BaseStacking(Saved, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Fit the stack. Rows with an unknown target or no weight are left out; `groups` stay whole."""
+        check_absent_choice(self.absent)
         given = FitInput(X, y, sample_weight, groups, time, self._predicts_classes, self._role_columns())
         stack, used = self._build(given.columns)
         data, rows, layout = given.dataset(used, self._learners_take_arrays)
@@ -55,7 +56,23 @@ class BaseStacking(Saved, BaseEstimator):
 
     def _predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.stack_.predict(self._layout.read(X, self.stack_.check_absent, type(self).__name__))
+        return self.stack_.predict(self._layout.read(X, self.stack_.needs, type(self).__name__, self.absent))
+
+    def align(self, X: Any, absent: str = "error") -> Any:
+        """Return new data with the training data's columns and categories.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, data frame, or a list or mapping of those
+        absent : {"error", "zero", "missing"}, default="error"
+            What to do if a view lacks some of its columns. A view that lacks all stays missing.
+
+        Returns
+        -------
+        X : array, sparse matrix or data frame
+        """
+        check_is_fitted(self)
+        return self._layout.align(X, self.stack_.needs, type(self).__name__, absent)
 
     @property
     def view_weights_(self) -> dict[str, float]:

@@ -11,11 +11,10 @@ from ..core.chunks.parameters import ChunkParameters
 from ..core.chunks.preprocessing import Schema
 from ..core.chunks.settings import ChunkSettings
 from ..core.chunks.trainer import fit_chunks
+from ..core.views.absent import Needs
 from ..core.views.selection import by_name, resolve_views, warn_of_coverage
 from ..persistence import Saved
-from .validation import (
-    FitInput,
-)
+from .validation import FitInput
 
 
 class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, BaseEstimator):
@@ -66,7 +65,8 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
         """Find and weigh the chunks. The inner folds keep `groups` whole, or else `time` in order."""
         settings = ChunkSettings.of(self)
         given = FitInput(X, y, sample_weight, groups, time, classification=True, role_columns={})
-        views = {} if self.views is None or self.opinions else resolve_views(self.views, given.columns)
+        named = given.columns.views if self.views is None else self.views
+        views = {} if named is None or self.opinions else resolve_views(named, given.columns)
         if views:
             warn_of_coverage(views, given.columns)
         used = sorted(set().union(*views.values()) or given.columns.usable)
@@ -87,7 +87,12 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
     def predict_proba(self, X: Any) -> np.ndarray:
         """A probability for each of `classes_`."""
         chunks = self._chunks
-        return chunks.predict(self._layout.read(X, chunks.check_absent, type(self).__name__))
+        return chunks.predict(self._layout.read(X, Needs(chunks.check_absent), type(self).__name__))
+
+    def align(self, X: Any, absent: str = "error") -> Any:
+        """Return new data with the training data's columns, as `MultiViewStackingClassifier.align` does."""
+        needs = Needs(self._chunks.check_absent)
+        return self._layout.align(X, needs, type(self).__name__, absent)
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class."""

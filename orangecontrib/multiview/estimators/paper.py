@@ -91,6 +91,8 @@ class MultiViewStacking(BaseStackingClassifier):
         return build_stack(preset, views, columns, EstimatorTrainer)
 
     def _views(self, columns: Columns) -> Views:
+        if self.views_indices is None and columns.views:
+            return columns.views
         if self.views_indices is None or len(self.views_indices) == 0:
             _warn("No views_indices were given, so all features form a single view.", ViewWarning)
             return resolve_views([columns.usable], columns)

@@ -33,6 +33,7 @@ class _Configurable(BaseStacking):
         random_state: Any = 0,
         n_jobs: int | None = None,
         memory: Any = None,
+        absent: str = "error",
     ) -> None:
         self.views = views
         self.learners = learners
@@ -47,13 +48,16 @@ class _Configurable(BaseStacking):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.memory = memory
+        self.absent = absent
 
     def _role_columns(self) -> dict[str, Any]:
         roles = {"group": self.group, "time": self.time}
         return {role: column for role, column in roles.items() if column is not None}
 
     def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
-        views = resolve_views({"all": columns.usable} if self.views is None else self.views, columns)
+        views = resolve_views(
+            (columns.views or {"all": columns.usable}) if self.views is None else self.views, columns
+        )
         warn_of_coverage(views, columns, self.pass_through)
         return build_stack(Settings.of(self), views, columns, EstimatorTrainer)
 
@@ -66,7 +70,8 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
     views : mapping or list, default=None
         From each view's name to its columns: names, positions, or patterns such as ``"acc_*"``.
         A mapping in place of the columns nests views.
-        A list gives the views without names. None makes all columns one view.
+        A list gives the views without names. None makes all columns one view,
+        unless X is a list or a mapping of one matrix per view.
     learners : estimator, list or mapping, default=None
         One learner or a list, each used on every view; or a mapping from a view's name to either.
         None or ``"auto"`` is the Auto learner. A view mapped to an empty list is left out.
@@ -94,6 +99,8 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
         learners are fitted one at a time, and Auto uses as many threads as NumPy may.
     memory : True, str or joblib.Memory, default=None
         Keeps each view's fits, in this process or in a folder, so that equal ones are not repeated.
+    absent : {"error", "zero", "missing"}, default="error"
+        What to do with new data in which a view lacks some of its columns.
 
     Attributes
     ----------

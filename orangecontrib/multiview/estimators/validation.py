@@ -1,53 +1,36 @@
 """Reads scikit-learn's X, y, sample_weight and groups."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ..core.data.arrays import ArrayFeatures, FrameFeatures, as_numbers, categories_of, codes_of, distinct
+from ..core.data.arrays import (
+    ArrayFeatures,
+    FrameFeatures,
+    as_numbers,
+    categories_of,
+    codes_of,
+    distinct,
+    with_known_categories,
+)
 from ..core.data.dataset import Dataset, Features
 from ..core.data.matrices import columns_of
-from ..core.data.text import respellings
+from ..core.data.spellings import first_spellings, match_columns
+from ..core.data.text import labels
 from ..core.data.validation import training_set
-from ..core.exceptions import quoted
 from ..core.targets import Classes, Numbers, Target
+from ..core.views.absent import Needs, check_absent_choice, settle_absent
 from ..core.views.selection import Columns
 from ..persistence import Saved
-
-# scikit-learn 1.6 renamed this parameter.
-_FINITE = next(name for name in inspect.signature(check_array).parameters if name.endswith("_all_finite"))
-
-
-def checked(X: Any) -> Any:
-    """A data frame as it is; anything else as a numeric array or a CSR matrix."""
-    if not isinstance(X, pd.DataFrame):
-        return check_array(X, accept_sparse="csr", ensure_min_samples=0, **{_FINITE: False})
-    names = pd.Index(column_names(X))
-    if names.has_duplicates:
-        raise ValueError(f"Several columns have the same name: {quoted(names[names.duplicated()].unique())}.")
-    return X
-
-
-def column_names(X: Any) -> list[str]:
-    """A frame's column names, or x0, x1 ... as scikit-learn calls an array's."""
-    if isinstance(X, pd.DataFrame):
-        return [str(name) for name in X.columns]
-    return [f"x{position}" for position in range(X.shape[1])]
-
-
-def column_at(X: Any, position: int) -> pd.Series:
-    """One column of a checked X."""
-    if isinstance(X, pd.DataFrame):
-        return X.iloc[:, position]
-    return pd.Series(X[:, [position]].toarray().ravel() if sp.issparse(X) else X[:, position])
+from .matrices import checked, column_at, column_names
+from .views import Joined, holds_views, join, join_as_before
 
 
 @dataclass(frozen=True)
@@ -59,6 +42,7 @@ class Layout(Saved):
     frame_labels: list[Any] | None  # None if it was no data frame
     categories: dict[str, list[str]]
     as_array: bool  # whether the learners get an array even from a data frame
+    own_names: dict[str, list[str]] | None = None  # if X was a matrix per view, their column names
 
     @classmethod
     def of(cls, X: Any, used: list[int], as_array: bool) -> Self:
@@ -74,25 +58,65 @@ class Layout(Saved):
         if self.frame_labels is not None and all(isinstance(name, str) for name in self.frame_labels):
             estimator.feature_names_in_ = np.array(self.names, dtype=object)
 
-    def read(self, X: Any, check_absent: Callable[..., None] | None = None, owner: str = "") -> Features:
-        """The used columns of X, by name where both have names. Absent ones are checked, then left empty."""
+    def read(self, X: Any, needs: Needs, owner: str, absent: str = "error") -> Features:
+        """The used columns of new data, as the learners take them."""
+        return self.features(self.align(X, needs, owner, absent, only_used=True))
+
+    def align(self, X: Any, needs: Needs, owner: str, absent: str, only_used: bool = False) -> Any:
+        """New data with the training columns: by name where both have names, and else by position."""
+        check_absent_choice(absent)
+        by_name, gone = self.frame_labels is not None, set[str]()
+        if holds_views(X) and self.own_names is not None:
+            X, gone = join_as_before(X, Joined(None, self.own_names), self.names, by_name)
+        elif holds_views(X):
+            X = join(X).X
         X = checked(X)
         names = [self.names[position] for position in self.used]
-        if isinstance(X, pd.DataFrame) and self.frame_labels is not None:
-            given = column_names(X)
-            spelling = respellings(given, self.names)
-            X = X.set_axis([spelling.get(name, name) for name in given], axis=1)
-            absent = {position for position, name in enumerate(names) if name not in X.columns}
-            if absent and check_absent:
-                check_absent(absent, names)
-            cells = X if list(X.columns) == names else X.reindex(columns=names)
-        elif X.shape[1] != len(self.names):
-            raise ValueError(
-                f"X has {X.shape[1]} features, but {owner} is expecting {len(self.names)} features as input."
-            )
-        else:
-            cells = X.iloc[:, self.used] if isinstance(X, pd.DataFrame) else columns_of(X, self.used)
+        if not (by_name and isinstance(X, pd.DataFrame)):
+            if X.shape[1] != len(self.names):
+                raise ValueError(
+                    f"X has {X.shape[1]} features, "
+                    f"but {owner} is expecting {len(self.names)} features as input."
+                )
+            if lacking := {position for position, name in enumerate(names) if name in gone}:
+                settle_absent(needs, lacking, names, [], absent)
+            return self.used_columns(X) if only_used else X
 
+        spelling = match_columns(given := column_names(X), self.names)
+        given = [spelling.get(name, name) for name in given]
+        present, known = set(given) - gone, set(self.names)
+        zeros = []
+        if lacking := {position for position, name in enumerate(names) if name not in present}:
+            zeros = settle_absent(
+                needs, lacking, names, [name for name in given if name not in known], absent
+            )
+        wanted = names if only_used else self.names
+        X = X.set_axis(given, axis=1)
+        X = with_known_categories(X if given == wanted else X.reindex(columns=wanted), self.categories)
+        for positions, others in zeros:
+            X = self._with_zeros(X, [names[i] for i in positions], [names[i] for i in others])
+        return X
+
+    def _with_zeros(self, X: pd.DataFrame, names: Sequence[str], others: Sequence[str]) -> pd.DataFrame:
+        """Zeros in the named columns, in the rows that have a value in any of the `others`."""
+        has_view = ~np.isnan(FrameFeatures(X[others], self.categories).numbers).all(axis=1)
+        numeric = [name for name in names if name not in self.categories]
+        cells = np.tile(np.where(has_view, 0, np.nan)[:, None], len(numeric))
+        zeros = pd.DataFrame(cells, index=X.index, columns=numeric)
+        for name in names:
+            if zero := [value for value in self.categories.get(name, ()) if value.lower() in ("0", "false")]:
+                zeros[name] = np.where(has_view, np.array(zero[0], dtype=object), None)
+        return pd.concat([X.drop(columns=zeros.columns), zeros], axis=1)[X.columns]
+
+    def used_columns(self, X: Any) -> Any:
+        """Those of a checked X that has all the training columns."""
+        if not isinstance(X, pd.DataFrame):
+            return columns_of(X, self.used)
+        return X if self.used == list(range(X.shape[1])) else X.iloc[:, self.used]
+
+    def features(self, cells: Any) -> Features:
+        """The used columns, in the container that the learners take."""
+        names = [self.names[position] for position in self.used]
         if self.as_array or self.frame_labels is None:
             return ArrayFeatures(
                 checked(cells.to_numpy()) if isinstance(cells, pd.DataFrame) else cells, names
@@ -116,7 +140,8 @@ class FitInput:
         classification: bool,
         role_columns: Mapping[str, Any],
     ) -> None:
-        self.X = X = checked(X)
+        self.joined = join(X) if holds_views(X) else None
+        self.X = X = checked(X if self.joined is None else self.joined.X)
         names, n_rows = column_names(X), X.shape[0]
         self.target, self.weights = (
             read_target(y, n_rows, classification),
@@ -124,6 +149,10 @@ class FitInput:
         )
         positions = {role: Columns(names).one(column, role) for role, column in role_columns.items()}
         self.columns = Columns(names, reserved={names[i]: role for role, i in positions.items()})
+        if self.joined is not None:
+            roles = set(positions.values())
+            views = {view: tuple(i for i in own if i not in roles) for view, own in self.joined.views.items()}
+            self.columns.views = {view: own for view, own in views.items() if own}
         self.roles: list[tuple[str, np.ndarray] | None] = []
         for role, name, values, read in (
             ("group", "groups", groups, read_groups),
@@ -140,7 +169,10 @@ class FitInput:
         if not used:
             raise ValueError("The data has no features.")
         layout = Layout.of(self.X, used, as_array)
-        return *training_set(layout.read(self.X), *self.target, self.weights, *self.roles), layout
+        if self.joined is not None:
+            layout = replace(layout, own_names=self.joined.own_names)
+        features = layout.features(layout.used_columns(self.X))
+        return *training_set(features, *self.target, self.weights, *self.roles), layout
 
 
 def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, Target]:
@@ -156,6 +188,8 @@ def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, 
         raise ValueError(f"There are several targets: y should be a 1d array, but its shape is {y.shape}.")
     y = _one_per_row(column_or_1d(y, warn=True), n_rows, "y")
     known = ~pd.isna(y)
+    if y.dtype.kind in "OU":
+        known &= (labels(y) != "").to_numpy()
     values = np.array(y[known].tolist()) if y.dtype == object else y[known]
     target = np.full(n_rows, np.nan)
     if not classification:
@@ -177,7 +211,12 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
 def read_groups(name: str, groups: Any, n_rows: int) -> np.ndarray:
     """A code for each row, NaN where the group is missing."""
     values = _one_per_row(np.asarray(groups, dtype=object), n_rows, name)
-    return codes_of(values, distinct(values))
+    subjects = distinct(values)
+    codes = codes_of(values, subjects)
+    if pd.api.types.infer_dtype(values) not in ("integer", "floating"):
+        known = ~np.isnan(codes)
+        codes[known] = first_spellings(subjects)[codes[known].astype(int)]
+    return codes
 
 
 def read_time(name: str, time: Any, n_rows: int) -> np.ndarray:

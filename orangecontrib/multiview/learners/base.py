@@ -6,18 +6,22 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import Domain, Instance, Table
+from Orange.data import DiscreteVariable, Domain, Instance, Table
 from Orange.util import dummy_callback
 
 from ..core.data.dataset import Dataset
 from ..core.data.matrices import Matrix
+from ..core.data.spellings import match_categories
+from ..core.data.text import label
 from ..core.exceptions import quoted
 from ..core.parallel import Progress, no_progress
+from ..core.views.absent import Needs, check_absent_choice
 from ..persistence import Saved
 from .data.anonymity import without_meta_values
 from .data.matching import matched, transformed
 from .data.tables import TableFeatures
-from .data.training import Training, readable
+from .data.training import Training, located_views, readable
+from .views.assignment import columns_of_table
 from .views.marks import Marks, marks_of
 from .views.remembered import Remembered
 
@@ -31,6 +35,10 @@ class EngineLearner(Saved, Learner):
     supports_weights = True
     #: The marks to use where the training table has none. A widget sets it.
     remembered: Remembered | None = None
+    #: What its models do with new data in which a view lacks some columns.
+    absent = "error"
+    #: Columns that it uses even if they are in no view.
+    pass_through: Any = None
 
     def fit_training(self, training: Training, progress: Progress) -> "EngineModel":
         """The model."""
@@ -57,10 +65,16 @@ class EngineLearner(Saved, Learner):
         return self(data)
 
     def prepare(self, data: Table) -> Training:
-        """Check the data, and fit nothing."""
+        """Check the data, and fit nothing. If there are views, features in none of them are not used."""
         self.check_target(data.domain)
         marks = self.marks_for(data)
-        return Training.of(readable(data, marks), marks)
+        table = readable(data, marks)
+        if not (views := located_views(table, marks, self.pass_through)):
+            return Training.of(table, marks)
+        passed = columns_of_table(table.domain.attributes, marks.roles).find(
+            self.pass_through, "pass_through"
+        )
+        return Training.of(table, marks, sorted(set(passed).union(*views.values())))
 
     def check_target(self, domain: Domain) -> None:
         """Refuse a target that this learner cannot predict."""
@@ -83,8 +97,9 @@ class EngineLearner(Saved, Learner):
         return self._fit(Training.of(table, Marks(views or {})).within(data), no_progress)
 
     def _fit(self, training: Training, progress: Progress) -> Any:
+        check_absent_choice(self.absent)
         model = self.fit_training(training, progress)
-        model.name = self.name
+        model.name, model.absent = self.name, self.absent
         return model
 
 
@@ -96,6 +111,8 @@ class EngineModel(Saved, Model):
 
     #: True once the values of meta columns are gone, or are left for the model around this one to remove.
     anonymised = False
+    #: What it does with new data in which a view lacks some columns, as in `align`.
+    absent = "error"
 
     def __init__(self, predictor: Any, training: Training) -> None:
         super().__init__(training.table.domain)
@@ -110,6 +127,39 @@ class EngineModel(Saved, Model):
         if isinstance(data, Table) and data.domain is not self.domain:
             data = self._matched(data)
         return super().__call__(data, ret)
+
+    def align(self, data: Table, absent: str = "error") -> Table:
+        """Return new data with the model's features, in its spelling of names and categories.
+
+        Parameters
+        ----------
+        data : Table
+        absent : {"error", "zero", "missing"}, default="error"
+            What to do if a view lacks some of its columns. A view that lacks all stays missing.
+
+        Returns
+        -------
+        aligned : Table
+            It keeps its metas, and its target if it has the model's.
+
+        Examples
+        --------
+        >>> from orangecontrib.multiview import ForestLearner
+        >>> iris = Table("iris")
+        >>> ForestLearner(5)(iris).align(iris[:1, 1:], absent="zero").X.tolist()
+        [[0.0, 3.5, 1.4, 0.2]]
+        """
+        data, target = self._matched(data, absent), self.domain.class_var
+        taken = {variable.name for variable in self.domain.variables}
+        metas = [v for v in data.domain.class_vars + data.domain.metas if v.name not in taken]
+        metas += [v for v in data.domain.attributes if v.name in self.marks.roles and v.name not in taken]
+        if target.name not in data.domain:
+            target = None
+        elif target.is_discrete:
+            new = [v for v in data.domain[target.name].values if v not in target.values and label(v)]
+            if new := [v for v in new if v not in match_categories(new, target.values)]:
+                target = DiscreteVariable(target.name, [*target.values, *new])
+        return transformed(data, Domain(self.domain.attributes, target, metas), self.marks.views)
 
     def forget_training(self) -> None:
         """Let go of the training rows, as a model inside another does."""
@@ -131,9 +181,17 @@ class EngineModel(Saved, Model):
         if own := {place for place, position in enumerate(self._used) if position in absent}:
             self.predictor.check_absent(own, [names[position] for position in self._used])
 
-    def _matched(self, data: Table) -> Table:
+    @property
+    def _needs(self) -> Needs:
+        place = {self.domain.attributes[position].name: i for i, position in enumerate(self._used)}
+        views = {view: [place[n] for n in names if n in place] for view, names in self.marks.views.items()}
+        return Needs(self.predictor.check_absent, {view: some for view, some in views.items() if some})
+
+    def _matched(self, data: Table, absent: str | None = None) -> Table:
         used = [self.domain.attributes[position] for position in self._used]
-        return matched(data, used, self.domain.class_var, self.predictor.check_absent)
+        known = self.domain.variables + self.domain.metas
+        absent = self.absent if absent is None else absent
+        return matched(data, used, self.domain.class_var, self._needs, absent, known)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = dummy_callback) -> Table:
         # Orange would skip this for an equal domain, though its categories may be in another order.

@@ -22,6 +22,7 @@ from .common.choices import ChoiceBox
 from .common.colours import PLAIN
 from .common.forest_box import add_attributes_spin
 from .common.learner_widget import LearnerWidget
+from .common.notes import show_notes
 from .common.tables import number
 from .plots.curve import draw_curve
 from .plots.view import PlotView
@@ -52,6 +53,7 @@ class OWEnsemble(LearnerWidget):
         model = Output("Model", Model)
 
     class Warning(OWWidget.Warning):
+        about_data = Msg("{}")
         too_weak = Msg("Boosting kept {} of {}: the other rounds had an error of a half or more.")
 
     class Information(LearnerWidget.Information):
@@ -110,6 +112,7 @@ class OWEnsemble(LearnerWidget):
         self.learner = learner
 
     def handleNewSignals(self) -> None:
+        show_notes(self.Warning.about_data, self.data, self.learner)
         self._show_controls()
         self.commit.now()
 

@@ -17,6 +17,7 @@ from ..learners.views.remembered import Remembered
 from .chunks.chunk_list import MOST_REPORTED, ChunkList, Listing
 from .chunks.controls import ChunkControls
 from .common.learner_widget import LearnerWidget
+from .common.notes import show_notes
 
 
 class Fit(NamedTuple):
@@ -54,6 +55,7 @@ class OWKnowledgeChunks(LearnerWidget):
 
     class Warning(OWWidget.Warning):
         notes = Msg("{}")
+        about_data = Msg("{}")
 
     numeric = Setting("qscale")
     intervals = Setting(5)
@@ -89,6 +91,7 @@ class OWKnowledgeChunks(LearnerWidget):
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
         self.data, self.remembered = data, None
+        show_notes(self.Warning.about_data, data)
         if data is not None:
             with suppress(ValueError):  # the fit meets the same fault, and shows it
                 self.remembered = Remembered.of(data.domain)

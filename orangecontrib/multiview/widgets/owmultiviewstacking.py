@@ -12,10 +12,11 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
-from ..core.views.selection import coverage_notes
+from ..learners.data.training import notes_on
 from ..learners.stacking.learner import MultiViewStackingLearner
 from ..learners.views.marks import Marks, marks_of
 from ..learners.views.remembered import Remembered
+from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.learner_widget import LearnerWidget
 from .common.tables import table_view, texts_of
 from .stacking.blending_box import BlendingBox
@@ -50,6 +51,7 @@ class OWMultiViewStacking(LearnerWidget):
 
     class Warning(OWWidget.Warning):
         coverage = Msg("{}")
+        unseen_classes = Msg("{}")
 
     class Information(LearnerWidget.Information):
         groups = Msg(
@@ -65,6 +67,7 @@ class OWMultiViewStacking(LearnerWidget):
     meta_features = Setting("probabilities")
     all_views = Setting(True)
     blending = Setting("auto", schema_only=True)
+    absent = Setting("error", schema_only=True)
     k = Setting(10)
     repeats = Setting(5)
     holdout_percent = Setting(25)
@@ -93,6 +96,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.add_name_box(changed)
         self.combining = CombinerBox(self, changed)
         self.blending_box = BlendingBox(self, changed)
+        _, self.absent_box = add_absent_box(self, changed)
         self.compare_button = gui.button(
             self.controlArea, self, "Compare Combiners", callback=self._compare, autoDefault=False
         )
@@ -160,11 +164,8 @@ class OWMultiViewStacking(LearnerWidget):
     def _show_settings(self) -> None:
         self.combining.show()
         self.Information.both(shown=len(self.marks.roles) == 2 and self.blending != "time")
-        passed = set(self.combining.passed)
-        notes = coverage_notes(
-            self.marks.views, [name for name in self.combining.features if name not in passed]
-        )
-        self.Warning.coverage(" ".join(notes), shown=bool(notes and self.marks.views))
+        notes = [] if self.data is None else notes_on(self.data, self.marks, set(self.combining.passed))
+        self.Warning.coverage(" ".join(notes), shown=bool(notes))
 
     def _on_changed(self) -> None:
         self._show_settings()
@@ -181,6 +182,7 @@ class OWMultiViewStacking(LearnerWidget):
             memory=True,
             preprocessors=self.preprocessor,
             remembered=self.remembered,
+            absent=self.absent,
         )
         learner.name = self.current_name()
         return learner
@@ -206,6 +208,8 @@ class OWMultiViewStacking(LearnerWidget):
         self.fit = fit
         self.grid.show_weights(fit.view_weights)
         self.show_missing_views(fit.lacking)
+        notes = [] if fit.model is None else fit.model.stack.held_out.coverage_notes()
+        self.Warning.unseen_classes(" ".join(notes), shown=bool(notes))
         self.compare_button.setEnabled(fit.model is not None)
         self.tabs.show_fit(fit, self._combiner_title)
 
@@ -219,6 +223,7 @@ class OWMultiViewStacking(LearnerWidget):
             ("Learners", ", ".join(self.wiring.names[1:]) or "Auto"),
             *self.combining.report_items(),
             *self.blending_box.report_items(),
+            ("Absent columns", self.absent != "error" and ABSENT_TITLES[self.absent]),
             ("Group", self.marks.group),
             ("Time", self.marks.time),
         ]

@@ -18,6 +18,7 @@ from .common.base import ComputingWidget
 from .common.choices import ChoiceBox
 from .common.colours import NEUTRAL, PLAIN, legend, view_colours
 from .common.forest_box import add_attributes_spin
+from .common.notes import show_notes
 from .plots.intervals import Panel, draw_intervals
 from .plots.view import Drawing, PlotView, after_click
 
@@ -40,6 +41,9 @@ class OWOOBImportance(ComputingWidget):
         selected_data = Output("Selected Data", Table, default=True, dynamic=False)
         scores = Output("Scores", Table, dynamic=False)
         scorer = Output("Scorer", Scorer, dynamic=False)
+
+    class Warning(ComputingWidget.Warning):
+        about_data = Msg("{}")
 
     class Information(ComputingWidget.Information):
         no_views = Msg("The data has no views, so features are shown. View Splitter marks views.")
@@ -78,6 +82,7 @@ class OWOOBImportance(ComputingWidget):
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
         self.data = data
+        show_notes(self.Warning.about_data, data)
         self.commit.now()
 
     @gui.deferred

@@ -16,9 +16,11 @@ from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..core.parallel import Progress
 from ..learners.evaluation import ViewEvaluation, evaluate_views
+from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.base import ComputingWidget
 from .common.choices import ChoiceBox
 from .common.colours import view_colours
+from .common.notes import show_notes
 from .common.tables import show_scores, table_view, texts_of
 from .evaluation.pages import TITLES, Page, listing, page_of
 from .plots.view import PlotView
@@ -57,10 +59,12 @@ class OWPerViewEvaluation(ComputingWidget):
         annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
 
     class Warning(OWWidget.Warning):
+        about_data = Msg("{}")
         no_test_data = Msg("Connect Test Data, or choose another way of testing.")
         test_data_unused = Msg("Test Data is connected but not used. Choose Test data to use it.")
 
     sampling = Setting("kfold", schema_only=True)
+    absent = Setting("error", schema_only=True)
     k = Setting(10)
     repeats = Setting(3)
     score = Setting("CA")
@@ -85,6 +89,7 @@ class OWPerViewEvaluation(ComputingWidget):
         self.sampling_box = ChoiceBox(box, self, "sampling", SAMPLINGS, changed)
         gui.spin(box, self, "k", 2, 100, label="Folds:", callback=changed, alignment=Qt.AlignRight)
         gui.spin(box, self, "repeats", 2, 100, label="Repeats:", callback=changed, alignment=Qt.AlignRight)
+        self.absent_frame, self.absent_box = add_absent_box(self, changed)
         self.score_box = QComboBox()
         self.score_box.activated.connect(self._on_score)
         gui.vBox(self.controlArea, "Score to plot").layout().addWidget(self.score_box)
@@ -126,6 +131,7 @@ class OWPerViewEvaluation(ComputingWidget):
         self.learner = learner
 
     def handleNewSignals(self) -> None:
+        show_notes(self.Warning.about_data, self.data, self.learner)
         self._show_controls()
         self.commit.now()
 
@@ -136,6 +142,7 @@ class OWPerViewEvaluation(ComputingWidget):
     def _show_controls(self) -> None:
         on_test_data = self.sampling == "test"
         self.controls.k.box.setVisible(not on_test_data)
+        self.absent_frame.setVisible(on_test_data)
         self.controls.repeats.box.setVisible(self.sampling == "repeated")
         self.Warning.no_test_data(shown=on_test_data and self.test_data is None)
         self.Warning.test_data_unused(shown=not on_test_data and self.test_data is not None)
@@ -148,6 +155,7 @@ class OWPerViewEvaluation(ComputingWidget):
             "repeats": self.repeats if self.sampling == "repeated" else 1,
             "by_time": self.sampling == "time",
             "test_data": self.test_data if self.sampling == "test" else None,
+            "absent": self.absent,
         }
         ready = self.data is not None and not self.Warning.no_test_data.is_shown()
         self.compute(partial(_evaluate, self.data, self.learner, options) if ready else None)
@@ -215,6 +223,7 @@ class OWPerViewEvaluation(ComputingWidget):
         settings = [
             ("Learner", self.learner or "Auto"),
             ("Sampling", self.evaluation.method),
+            ("Absent columns", self.sampling == "test" and ABSENT_TITLES[self.absent]),
             ("Verdict", self.evaluation.verdict),
         ]
         self.report_text_items("Settings", settings)

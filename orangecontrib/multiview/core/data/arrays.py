@@ -9,6 +9,7 @@ import pandas as pd
 
 from .dataset import Features
 from .matrices import Matrix, columns_of, side_by_side
+from .spellings import check_categories, match_categories
 from .text import labels, meant_as_numbers, parsed_numbers, stripped
 
 
@@ -115,6 +116,28 @@ def codes_of(values: Any, categories: Sequence[str]) -> np.ndarray:
     return np.where(codes < 0, np.nan, codes)
 
 
+def with_known_categories(frame: pd.DataFrame, categories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """The frame with other spellings of the known categories replaced by them."""
+    respelled = {}
+    for position, name in enumerate(map(str, frame.columns) if categories else ()):
+        if name not in categories:
+            continue
+        column, known = frame.iloc[:, position], categories[name]
+        cells = labels(column)
+        given = sorted(set(cells) - {""})
+        matches = match_categories(given, known)
+        new = [value for value in given if value not in matches]
+        check_categories(name, new, known, bool(new) and not matches and len(frame) > 1)
+        if changes := {value: match for value, match in matches.items() if value != match}:
+            changed = cells.isin(changes).to_numpy()
+            respelled[position] = np.where(changed, cells.map(changes), column.to_numpy(dtype=object))
+    if respelled:
+        frame = frame.copy()
+        for position, values in respelled.items():
+            frame.isetitem(position, values)
+    return frame
+
+
 def as_numbers(column: pd.Series, name: str) -> np.ndarray:
     """A column of numbers, dates or durations as floats. Dates count in seconds."""
     if column.dtype.kind == "M":
@@ -124,4 +147,6 @@ def as_numbers(column: pd.Series, name: str) -> np.ndarray:
     try:
         return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):
-        return parsed_numbers(stripped(column), name)
+        cells = stripped(column)
+        truths = cells.str.lower().map({"true": "1", "false": "0"})
+        return parsed_numbers(cells.where(truths.isna(), truths), name)

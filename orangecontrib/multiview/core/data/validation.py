@@ -1,11 +1,14 @@
 """The checks on what users hand to either API."""
 
+import warnings
+
 import numpy as np
 import scipy.sparse as sp
 
-from ..exceptions import counted
+from ..exceptions import ViewWarning, counted
 from ..targets import Target
 from .dataset import Dataset, Features
+from .spellings import twin_class_notes
 
 
 def training_set(
@@ -45,6 +48,9 @@ def training_set(
         None if groups is None else np.unique(_known("group", *groups, rows), return_inverse=True)[1],
         None if time is None else _known("time", *time, rows),
     )
+    if len(target.labels):
+        for note in twin_class_notes(target.labels[np.unique(data.y)]):
+            warnings.warn(note, ViewWarning, stacklevel=2)
     return data, rows
 
 

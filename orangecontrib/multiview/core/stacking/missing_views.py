@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from ...persistence import Saved
 from ..data.dataset import Features
 from .combiners.base import Combination, Combiner
+from .coverage import with_little_evidence, with_probabilities_of
 from .out_of_fold import HeldOut, filled
 
 #: With up to so many views, every set of them gets a combiner of its own; and every set that lacks one.
@@ -54,7 +55,43 @@ class Combinations(Saved):
     @cached_property
     def needed(self) -> np.ndarray:
         """The members that the full combination reads."""
-        return np.delete(self.usable, self.full.ignored) if len(self.usable) else self.usable
+        if not len(self.usable) or self.judges(self.usable.tolist()):
+            return self.usable
+        return np.delete(self.usable, self.full.ignored)
+
+    def judges(self, positions: Sequence[int]) -> dict[int, tuple[int, ...]]:
+        """For each class that some of these members barely saw, the others. They alone decide on it."""
+        uneven = self.held_out.uneven
+        unaware = {position: uneven[position].barely_seen for position in positions if position in uneven}
+        return {
+            label: tuple(i for i in positions if i not in unaware or not unaware[i][label])
+            for label in np.flatnonzero(np.any(list(unaware.values()), axis=0)).tolist()
+        }
+
+    def _combine(self, positions: Sequence[int], predictions: np.ndarray, passed: Features) -> np.ndarray:
+        """Combine the members at `positions`, given the predictions of all members."""
+
+        def combined(some: Sequence[int], rows: Any = slice(None)) -> np.ndarray:
+            own = self.held_out.corrected(predictions[list(some)][:, rows], some)
+            return self.of(some).predict(
+                filled(own), passed if isinstance(rows, slice) else passed.take(rows)
+            )
+
+        result = combined(positions)
+        if not (judges := self.judges(positions)):
+            return result
+        verdicts = {}
+        for some in set(judges.values()):
+            verdicts[some] = np.tile(self.held_out.data.prior, (len(result), 1))
+            rows = np.flatnonzero(~np.isnan(predictions[list(some), :, 0]).all(axis=0))
+            if len(rows):
+                verdicts[some][rows] = combined(some, rows)
+        fixed = {label: verdicts[some][:, label] for label, some in judges.items()}
+        for label, some in judges.items():
+            if not some:  # the prior keeps the class possible, and the little that was seen still counts
+                counts = sum(self.held_out.uneven[position].counts for position in positions)
+                fixed[label] = with_little_evidence(result[:, label], fixed[label], counts, label)
+        return with_probabilities_of(result, fixed)
 
     def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
         """Combine each row's members. A row with none gets the prior."""
@@ -62,8 +99,10 @@ class Combinations(Saved):
         has_all = present[self.needed].all(axis=0)
         if not len(self.usable):
             return np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
-        if has_all.all():
+        if has_all.all() and not self.held_out.uneven:
             return self.full.predict(predictions[self.usable], passed)
+        if has_all.all():
+            return self._combine(self.usable.tolist(), predictions, passed)
 
         rows_by_set: dict[tuple[int, ...], list[np.ndarray]] = {tuple(self.usable): [np.flatnonzero(has_all)]}
         others = np.flatnonzero(~has_all)
@@ -78,9 +117,7 @@ class Combinations(Saved):
         result = np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
         for positions, parts in rows_by_set.items():
             if positions and len(rows := np.concatenate(parts)):
-                result[rows] = self.of(positions).predict(
-                    filled(predictions[np.ix_(np.array(positions), rows)]), passed.take(rows)
-                )
+                result[rows] = self._combine(positions, predictions[:, rows], passed.take(rows))
         return result
 
     def _serving(self, present: np.ndarray) -> tuple[int, ...]:

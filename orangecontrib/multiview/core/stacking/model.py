@@ -11,7 +11,9 @@ from ..data.dataset import Features
 from ..exceptions import absent_columns
 from ..members import Member, check_values, positions_by_view
 from ..parallel import map_on_threads
+from ..views.absent import Needs
 from ..views.missing import check_whole_views, rows_for_members
+from ..views.selection import VIEW_SEPARATOR
 from .missing_views import Combinations
 from .out_of_fold import HeldOut, lone_or_pooled
 
@@ -75,6 +77,26 @@ class FittedStack(Predictor):
         """The stack's prediction from its members'."""
         return self.combinations.predict(predictions, features.select(self.pass_through))
 
+    @property
+    def needs(self) -> Needs:
+        """What the stack asks of new data."""
+        views: dict[str, Sequence[int]] = {}
+        needed = set()
+        for position in self.combinations.usable:
+            member, predictor = self.members[position], self.predictors[position]
+            if member.spans:
+                continue
+            own: dict[str, Sequence[int]] = {str(member.view): member.columns}
+            if isinstance(predictor, FittedStack):
+                own = {
+                    f"{member.view}{VIEW_SEPARATOR}{view}": [member.columns[place] for place in places]
+                    for view, places in predictor.needs.views.items()
+                }
+            views |= own
+            if position in self.combinations.needed:
+                needed.update(own)
+        return Needs(self.check_absent, views, views.keys() - needed)
+
     def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
         """Whole views may be absent from new data, as long as one is left. Parts of views may not."""
         if any(column in absent for column in self.pass_through):
@@ -125,7 +147,21 @@ class FittedStack(Predictor):
             table[usable, 0] = full.shares
             if n_classes:
                 table[usable, 1:] = full.shares_by_class(n_classes)
+            if judges := self.combinations.judges(usable.tolist()):
+                by_class = self._weights_with_judges(judges)
+                table = np.column_stack([by_class.mean(axis=1), by_class[:, :n_classes]])
         return table
+
+    def _weights_with_judges(self, judges: dict[int, tuple[int, ...]]) -> np.ndarray:
+        """Members by classes. A member has no share in a class that it barely saw."""
+        n_classes, usable = self.held_out.data.n_outputs, tuple(self.combinations.usable.tolist())
+        # A single class that is left gets what the judges leave.
+        others = tuple(sorted(set().union(*judges.values()))) if len(judges) == n_classes - 1 else usable
+        weights = np.zeros((len(self.members), n_classes))
+        for label in range(n_classes):
+            some = judges.get(label, others) or usable
+            weights[list(some), label] = self.combinations.of(some).shares_by_class(n_classes)[:, label]
+        return weights
 
     @property
     def members_by_view(self) -> dict[str, list[int]]:

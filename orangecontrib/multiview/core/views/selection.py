@@ -25,6 +25,9 @@ class Columns:
     finds `sex=F` and `sex=M`. `reserved` columns (target, group, time) are no features.
     """
 
+    #: The views that the data brings along, as a list of matrices does.
+    views: Views | None = None
+
     def __init__(
         self,
         names: Sequence[str],
@@ -128,9 +131,11 @@ def by_name(views: Views, names: Sequence[str]) -> dict[str, list[str]]:
     return {view: [names[position] for position in positions] for view, positions in views.items()}
 
 
-def warn_of_coverage(views: Views, columns: Columns, pass_through: Any = None) -> None:
-    """Warn of features in no view, and of those in several."""
-    passed = set(columns.find(pass_through, "pass_through"))
+def warn_of_coverage(
+    views: Views, columns: Columns, pass_through: Any = None, left_out: Iterable[int] = ()
+) -> None:
+    """Warn of features in several views, and of those in none unless they were `left_out` on purpose."""
+    passed = {*columns.find(pass_through, "pass_through"), *left_out}
     features = [columns.names[i] for i in columns.usable if i not in passed]
     for note in coverage_notes(by_name(views, columns.names), features):
         warnings.warn(note, ViewWarning, stacklevel=2)

@@ -9,6 +9,7 @@ from Orange.data.util import SharedComputeValue
 
 from ...core.chunks.items import Item, chunk_name, chunk_values
 from ...core.exceptions import numbered, refuse_absent
+from ...core.views.absent import Needs
 from ...persistence import Saved
 from ..data.matching import matched
 from ..data.tables import TableFeatures
@@ -37,7 +38,7 @@ class AllChunks(Saved):
 
     def __call__(self, data: Table) -> np.ndarray:
         # Orange would take absent columns as missing, and their chunks would be 0 without a word.
-        data = matched(data, self.domain.attributes, self.target, refuse_absent)
+        data = matched(data, self.domain.attributes, self.target, Needs(refuse_absent))
         return chunk_values(self.chunks, TableFeatures.of(data.transform(self.domain)).numbers)
 
     def __hash__(self) -> int:

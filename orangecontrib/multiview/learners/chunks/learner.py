@@ -19,7 +19,7 @@ from ...core.data.dataset import Dataset
 from ...core.parallel import Progress, no_progress
 from ..base import EngineLearner, EngineModel
 from ..data.tables import labelled_table
-from ..data.training import Training, located_views, readable
+from ..data.training import Training
 from ..views.assignment import named_views, reserved_columns
 from ..views.marks import Marks, views_of
 from ..views.remembered import Remembered
@@ -105,14 +105,6 @@ class ChunkLearner(ChunkParameters, EngineLearner):
         if self.views is None:
             return marks
         return replace(marks, views=named_views(data, self.views, reserved_columns(data, marks)))
-
-    def prepare(self, data: Table) -> Training:
-        """As in a stack, features that are in none of the views are not used."""
-        self.check_target(data.domain)
-        marks = self.marks_for(data)
-        table = readable(data, marks)
-        views = located_views(table, marks)
-        return Training.of(table, marks, sorted(set().union(*views.values())) or None)
 
     def fit_as_layer(self, table: Table, data: Dataset, views: dict[str, list[str]] | None = None) -> Any:
         """An ensemble hands on the views that it would have alone. As a meta-learner it has the stack's."""

@@ -1,19 +1,23 @@
 """From a table to the engine's dataset."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Table
+from Orange.data import DiscreteVariable, Table, Variable
 
 from ...core.data.dataset import Dataset
+from ...core.data.spellings import first_spellings, twin_class_notes
+from ...core.data.text import label
 from ...core.data.validation import training_set
 from ...core.targets import Classes, Numbers
-from ...core.views.selection import Views, warn_of_coverage
+from ...core.views.selection import Views, coverage_notes, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
-from ..views.marks import Marks, views_by_column
+from ..views.marks import VIEWS_KEY, Marks, lineage, views_by_column
 from .cells import as_categories
+from .matching import Columns, translated, with_columns
 from .tables import TableFeatures
 
 
@@ -37,7 +41,7 @@ class Training:
             raise ValueError("The data has no features.")
         data, rows = training_set(
             TableFeatures.of(table).select(used),
-            table.Y,
+            _known_targets(table),
             Classes(np.array(domain.class_var.values, dtype=object))
             if domain.has_discrete_class
             else Numbers(),
@@ -54,16 +58,63 @@ class Training:
 
 
 def readable(data: Table, marks: Marks) -> Table:
-    """The table with the views' columns as numbers, where a file reader took them for text."""
+    """The table with the views' columns as numbers where a reader took them for text, and labels tidied."""
     table = with_numbers(data, views_by_column(marks.views))
+    table = with_columns(table, _without_missing_markers(table) | _one_name_per_subject(table, marks))
     if sp.issparse(table.X) and not all(variable.sparse for variable in table.domain.attributes):
         return with_marks(table, marks)  # marks them as sparse, or preprocessors would make them dense
     return table
+
+
+def _known_targets(table: Table) -> np.ndarray:
+    """A class such as "n/a" keeps its place among the values, which predictions refer to, but has no rows."""
+    values = getattr(table.domain.class_var, "values", ())
+    markers = [code for code, value in enumerate(values) if not label(value)]
+    return np.where(np.isin(table.Y, markers), np.nan, table.Y) if markers else table.Y
+
+
+def _without_missing_markers(table: Table) -> Columns:
+    return {
+        variable.name: as_categories(table, variable)
+        for variable in table.domain.attributes
+        if variable.is_discrete and variable.compute_value is None and not all(map(label, variable.values))
+    }
+
+
+def _one_name_per_subject(table: Table, marks: Marks) -> Columns:
+    if not marks.group or table.domain[marks.group].is_continuous:
+        return {}
+    variable, codes = as_categories(table, table.domain[marks.group])
+    kept, new_codes = np.unique(first_spellings(variable.values), return_inverse=True)
+    if len(kept) == len(variable.values):
+        return {}
+    merged = DiscreteVariable(variable.name, [variable.values[code] for code in kept])
+    merged.attributes = dict(variable.attributes)
+    return {merged.name: (merged, translated(codes, new_codes))}
+
+
+def is_left_out(variable: Variable) -> bool:
+    """Whether a feature is in no view on purpose: its mark is an empty list."""
+    marks = (v.attributes[VIEWS_KEY] for v in lineage(variable) if VIEWS_KEY in v.attributes)
+    return next(marks, None) == []
+
+
+def notes_on(data: Table, marks: Marks, passed: Collection[str] = ()) -> list[str]:
+    """The sentences of the warnings that training on this table gives, for widgets to show."""
+    features = [
+        variable.name
+        for variable in data.domain.attributes
+        if variable.name not in marks.roles and variable.name not in passed and not is_left_out(variable)
+    ]
+    classes = getattr(data.domain.class_var, "values", ())
+    return (coverage_notes(marks.views, features) if marks.views else []) + twin_class_notes(classes)
 
 
 def located_views(table: Table, marks: Marks, pass_through: object = None) -> Views:
     """The positions of each view's columns in a `readable` table. Warns of features in no view, or in two."""
     views = {view: tuple(map(table.domain.index, names)) for view, names in marks.views.items()}
     if views:
-        warn_of_coverage(views, columns_of_table(table.domain.attributes, marks.roles), pass_through)
+        attributes = table.domain.attributes
+        left_out = [position for position, variable in enumerate(attributes) if is_left_out(variable)]
+        warn_of_coverage(views, columns_of_table(attributes, marks.roles), pass_through, left_out)
     return views

@@ -34,6 +34,16 @@ class _EnsembleLearner(EngineLearner):
         super().__init__()
         self.name, self.random_state, self.n_jobs, self.remembered = name, random_state, n_jobs, remembered
 
+    @property
+    def absent(self) -> str:  # type: ignore[override]
+        """That of a stack inside."""
+        return self.learner.absent if isinstance(self.learner, EngineLearner) else "error"
+
+    @property
+    def pass_through(self) -> Any:
+        """That of a stack inside."""
+        return self.learner.pass_through if isinstance(self.learner, EngineLearner) else None
+
     def ensemble(self, training: Training) -> Bag | Boost:
         """What the parameters describe."""
         raise NotImplementedError

@@ -13,6 +13,7 @@ from ...core.evaluation.comparison import Comparison, compare
 from ...core.parallel import Progress, no_progress
 from ...core.splitters import Fold
 from ...core.stacking.build import ALL_VIEWS
+from ...core.views.absent import check_absent_choice
 from ..data.predictions import with_predictions
 from ..data.tables import labelled_table
 from ..stacking.learner import MultiViewStackingLearner, Task
@@ -80,6 +81,7 @@ def evaluate_views(
     repeats: int = 1,
     by_time: bool = False,
     test_data: Table | None = None,
+    absent: str = "error",
     progress_callback: Progress = no_progress,
 ) -> ViewEvaluation:
     """Score each view alone, their concatenation, their average and the stack, on the same folds.
@@ -88,9 +90,10 @@ def evaluate_views(
     The `k` folds keep groups whole, or else follow a time column. `by_time` puts time before groups, and
     takes the rows' order if there is no time column. `test_data` takes the place of folds.
     """
+    check_absent_choice(absent)
     if not isinstance(learner, MultiViewStackingLearner):
         learner = MultiViewStackingLearner(learner)
-    task, folds, method = sample(learner.prepare(data), k, repeats, by_time, test_data)
+    task, folds, method = sample(learner.prepare(data), k, repeats, by_time, test_data, absent)
     comparison = compare(task.stack, task.data, folds, task.seed, progress_callback)
     results = _results(task, folds, comparison.predictions)
     contributions = [[*comparison.unique[view], *shapley] for view, shapley in comparison.shapley.items()]

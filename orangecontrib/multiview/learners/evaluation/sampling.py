@@ -15,12 +15,12 @@ from .separate_test import with_test_data
 
 
 def sample(
-    task: Task, k: int, repeats: int, by_time: bool, test_data: Table | None
+    task: Task, k: int, repeats: int, by_time: bool, test_data: Table | None, absent: str = "error"
 ) -> tuple[Task, list[Fold], str]:
     """The task as it is evaluated, its outer folds, and a few words on them."""
     data, blending = mark_copies(task.data), task.stack.blending
     if test_data is not None:
-        task, fold = with_test_data(replace(task, data=data), test_data)
+        task, fold = with_test_data(replace(task, data=data), test_data, absent)
         return task, [fold], f"Test data of {counted(len(fold.test), 'row')}"
 
     if by_time or isinstance(

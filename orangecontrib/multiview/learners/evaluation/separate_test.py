@@ -1,14 +1,17 @@
 """Evaluation on a separate table of test rows."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table
 
+from ...core.data.spellings import first_spellings
 from ...core.data.text import labels
 from ...core.exceptions import quoted
 from ...core.splitters import Fold
 from ...core.splitters.rule import split_time
+from ...core.views.absent import Needs
 from ...core.views.missing import check_whole_views
 from ..data.cells import values_of
 from ..data.matching import matched, transformed, with_spelling
@@ -16,19 +19,18 @@ from ..data.tables import TableFeatures, rearranged
 from ..stacking.learner import Task
 
 
-def with_test_data(task: Task, test_data: Table) -> tuple[Task, Fold]:
+def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fold]:
     """One table of the training rows followed by the test rows."""
     domain, train = task.table.domain, task.data
     target = domain.class_var
-    test_data = with_spelling(test_data, [variable.name for variable in domain.variables + domain.metas])
+    test_data = with_spelling(test_data, [target.name, *task.marks.roles])
     for name, role in {target.name: "target", **task.marks.roles}.items():
         if name not in test_data.domain:  # without its groups and times, a leak could not be ruled out
             raise ValueError(f"The test data lacks the {role} column '{name}'.")
-    views = [member.columns for member in task.stack.members if not member.spans]
+    views = {str(member.view): member.columns for member in task.stack.members if not member.spans}
+    needs = Needs(partial(check_whole_views, list(views.values())), views)
     used = [domain.attributes[position] for position in task.used]
-    test_data = matched(
-        test_data, used, target, lambda absent, names: check_whole_views(views, absent, names)
-    )
+    test_data = matched(test_data, used, target, needs, absent, domain.variables + domain.metas)
     test = transformed(test_data, domain, task.marks.views)
     given = labels(values_of(test_data, test_data.domain[target.name])).to_numpy()
     if len(new := np.unique(given[np.isnan(test.Y) & (given != "")])):
@@ -67,6 +69,10 @@ def _with_test_groups(task: Task, both: Table, test: Table) -> tuple[Table, np.n
     """The table with the test rows' subjects, whom the training column does not know; and their codes."""
     name, domain = task.marks.group, both.domain
     theirs, ours = (labels(values_of(table, table.domain[name])) for table in (test, task.table[task.rows]))
+    subjects = [*dict.fromkeys([*ours, *theirs])]
+    theirs = theirs.map(
+        {name: subjects[i] for name, i in zip(subjects, first_spellings(subjects), strict=True)}
+    )
     if shared := sorted(set(theirs) & set(ours)):
         raise ValueError(
             f"The test data shares values of '{name}' with the training data: {quoted(shared)}. "

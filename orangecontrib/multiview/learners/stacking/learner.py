@@ -70,6 +70,7 @@ class MultiViewStackingLearner(EngineLearner):
         memory: Any = None,
         preprocessors: Any = None,
         remembered: Remembered | None = None,
+        absent: str = "error",
     ) -> None:
         super().__init__(preprocessors=preprocessors)
         self.name = "Multi-View Stacking"
@@ -85,6 +86,7 @@ class MultiViewStackingLearner(EngineLearner):
         self.n_jobs = n_jobs
         self.memory = memory
         self.remembered = remembered
+        self.absent = absent
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:

@@ -12,6 +12,7 @@ from ...core.stacking import inspection
 from ...core.stacking.build import COMBINERS
 from ...core.stacking.combiners.learned import MetaLearner
 from ...core.stacking.model import FittedStack
+from ...core.views.absent import Needs
 from ...core.views.selection import VIEW_SEPARATOR
 from ..base import EngineModel
 from ..data.predictions import with_predictions
@@ -31,6 +32,10 @@ class MultiViewStackingModel(EngineModel):
     def stack(self) -> FittedStack:
         """The engine's side of the model."""
         return self.predictor
+
+    @property
+    def _needs(self) -> Needs:
+        return self.stack.needs
 
     @property
     def views(self) -> dict[str, list[str]]:
