@@ -114,5 +114,5 @@ def test_ordinary_patterns_pass(pattern):
 
 
 def test_the_manual_states_every_limit():
-    stated = set(re.findall(r"\d[\d,]*", (ROOT / "doc" / "limits.md").read_text(encoding="utf-8")))
+    stated = set(re.findall(r"\d+(?:,\d{3})*", (ROOT / "doc" / "limits.md").read_text(encoding="utf-8")))
     assert {f"{value:,}" for name, value in vars(limits).items() if name.startswith("MOST_")} <= stated

@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 from Orange import classification
 from Orange.base import Model
-from Orange.data import DiscreteVariable, Domain, StringVariable, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.modelling import ConstantLearner
 from Orange.preprocess import Impute, impute
+from Orange.preprocess.transformation import Indicator
 from Orange.projection import PCA
 
 from orangecontrib import multiview
@@ -210,3 +211,11 @@ def test_every_class_that_can_be_saved_has_a_tag():
         kind.__name__ for kind in leaves(persistence.Saved) if not persistence.tag_of(kind.saved_as or kind)
     }
     assert untagged == {"_Unopened"}  # it is saved as the predictor that it stands for
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_meta_that_was_computed_from_another_is_not_saved(study):
+    domain = study.domain
+    site = ContinuousVariable("site", compute_value=Indicator(domain["ward"], 0))
+    table = study.transform(Domain(domain.attributes, domain.class_var, [*domain.metas, site]))
+    assert b"secret" not in pickle.dumps(Stack()(table))

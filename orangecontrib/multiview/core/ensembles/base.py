@@ -17,7 +17,7 @@ from ..members import Member
 from ..parallel import Progress, map_on_threads
 from ..stacking.model import FEWEST_ROWS_FOR_THREADS
 from ..views.missing import with_prior_for_empty_rows
-from .trees import Tree, TreeColumns
+from .trees import OnRandomColumns, Tree, TreeColumns
 
 #: So many members predict side by side, which bounds the memory that their predictions take.
 MEMBERS_AT_ONCE = 8
@@ -128,6 +128,8 @@ class FittedEnsemble(Predictor):
             yield from map_on_threads(predict, batch, self.n_jobs, own=not self.member.trainer.may_hold_gil)
 
     def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
+        if isinstance(self.member.trainer, OnRandomColumns):  # one member would name only its own columns
+            super().check_absent(absent, names)
         # Bagged stacks can do without a whole view.
         for predictor in self.predictors:
             predictor.check_absent(absent, names)

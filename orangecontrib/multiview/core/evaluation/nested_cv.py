@@ -44,7 +44,7 @@ def fit_nested(
 ) -> NestedFits:
     """Fit all members for all outer folds."""
     check_views({member.view for member in stack.members if not member.spans}, MOST_VIEWS_TO_EVALUATE)
-    check_blending(stack.blending, stack.k)
+    check_blending(data, stack.blending, stack.k)
     members, concatenated = _with_concatenation(stack.members, data)
     check_values(data.features, members, stack.pass_through)
     rounds = [

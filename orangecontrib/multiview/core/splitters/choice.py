@@ -12,8 +12,8 @@ from .rule import split_time
 from .time import TimeSeries
 
 
-def check_blending(blending: Any, k: int) -> None:
-    """Refuse parameters that describe no split."""
+def check_blending(data: Dataset, blending: Any, k: int) -> None:
+    """Refuse parameters that describe no split, or too many folds."""
     check_count("k", k, 2)
     is_ours = isinstance(blending, Repeated | Holdout | TimeSeries)
     if not (
@@ -23,11 +23,13 @@ def check_blending(blending: Any, k: int) -> None:
             "blending must be 'auto', 'kfold', Repeated, Holdout, TimeSeries or a scikit-learn splitter, "
             f"not {blending!r}."
         )
+    if isinstance(strategy := _strategy(data, blending), Repeated):
+        strategy.check(data, k)
 
 
 def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
     """The folds that `blending` asks for."""
-    check_blending(blending, k)
+    check_blending(data, blending, k)
     if len(data) < 2:
         raise ValueError("Holding rows out needs two or more.")
     strategy = _strategy(data, blending)

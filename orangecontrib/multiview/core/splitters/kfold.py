@@ -38,13 +38,16 @@ class Repeated(Saved):
 
     times: int = 5
 
-    def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
-        """The folds of each draw in turn."""
+    def check(self, data: Dataset, k: int) -> None:
+        """Refuse more folds than the limit."""
         check_count("times", self.times, 1)
         groups = split_groups(data)
         n_units = len(data) if groups is None else len(np.unique(groups))
         check_folds(self.times * min(k, n_units), "Lower k, or the repeats.")
-        draws = (assign_folds(data, groups, k, seed + draw) for draw in range(self.times))
+
+    def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
+        """Return the folds of each draw in turn."""
+        draws = (assign_folds(data, split_groups(data), k, seed + draw) for draw in range(self.times))
         return [_holding_out(fold_of_row == fold) for fold_of_row in draws for fold in np.unique(fold_of_row)]
 
 

@@ -37,7 +37,7 @@ class Stack(Trainer):
     largest_value = float(np.finfo(float).max)  # as a member of another, it checks for its own
 
     def fit(self, data: Dataset, seed: int, progress: Progress = no_progress) -> FittedStack:
-        check_blending(self.blending, self.k)
+        check_blending(data, self.blending, self.k)
         check_values(data.features, self.members, self.pass_through)
         if self.blending != "kfold":
             data = mark_copies(data)

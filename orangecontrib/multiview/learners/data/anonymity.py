@@ -42,7 +42,8 @@ class _Anonymiser(pickle.Pickler):
             return value.transform(Domain(value.domain.attributes, value.domain.class_vars)).__reduce_ex__(4)
         if isinstance(value, Domain):
             attributes = [self.emptied.get(id(variable), variable) for variable in value.attributes]
-            metas = [variable for variable in value.metas if not variable.is_discrete]
+            # A computed meta refers to the columns that it came from, which may be categorical.
+            metas = [v for v in value.metas if not v.is_discrete and v.compute_value is None]
             if len(metas) < len(value.metas) or any(id(each) in self.emptied for each in value.attributes):
                 self.changed = True
                 return Domain, (attributes, value.class_vars, metas)
@@ -50,7 +51,7 @@ class _Anonymiser(pickle.Pickler):
 
 
 def without_meta_values(state: dict[str, Any], unused: Collection[Variable]) -> dict[str, Any]:
-    """Return a model's attributes without categorical metas, and without the values of `unused` features."""
+    """Return a model's attributes without the values of any meta, or of the `unused` features."""
     stream = io.BytesIO()
     anonymiser = _Anonymiser(stream, unused)
     anonymiser.dump(state)
