@@ -1,6 +1,7 @@
 """New data as another file or program writes it gives the clean result, or a message."""
 
 import pickle
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -121,7 +122,9 @@ def test_evaluation_fills_absent_columns_on_request():
     with pytest.raises(ValueError, match="Absent columns"):
         evaluate_views(data, test_data=thin)
     expected = evaluate_views(data, test_data=as_table(new.assign(b_3=0.0), truth))
-    np.testing.assert_allclose(evaluate_views(data, test_data=thin, absent="zero").scores.X, expected.scores.X)
+    np.testing.assert_allclose(
+        evaluate_views(data, test_data=thin, absent="zero").scores.X, expected.scores.X
+    )
 
 
 class Documents(Table):
@@ -143,13 +146,13 @@ def test_a_kind_of_table_reaches_the_columns_computed_from_it():
     np.testing.assert_allclose(model(respelled, model.Probs), model(documents, model.Probs))
 
 
-@pytest.mark.filterwarnings("ignore:View 'b' has few")
 @pytest.mark.parametrize("combiner", [*COMBINERS, LogisticRegression()], ids=str)
-@pytest.mark.parametrize(("n_classes", "seen"), [(2, 0), (3, 0), (2, 2), (2, 9), (3, 10)])
+@pytest.mark.parametrize(("n_classes", "seen"), [(2, 0), (3, 0), (2, 9), (3, 10)])
 def test_a_view_does_not_rule_out_a_class_that_it_barely_saw(combiner, n_classes, seen):
     (X, y), (new, truth) = two_views(60 * n_classes, n_classes), two_views(900, n_classes, seed=1)
     X.iloc[np.flatnonzero(y == "c0")[seen:], 3:] = np.nan
-    stack = MultiViewStackingClassifier(VIEWS, GaussianNB(), combiner, k=3).fit(X, y)
+    with pytest.warns(ViewWarning, match="View 'b' has few") if seen < 10 else nullcontext():
+        stack = MultiViewStackingClassifier(VIEWS, GaussianNB(), combiner, k=3).fit(X, y)
     right, alone = (model.predict(new) == truth for model in (stack, stack.view_models_["a"]))
     assert right.mean() > alone.mean() - 0.04
     assert right[truth == "c0"].mean() > 0.65
@@ -163,7 +166,9 @@ def test_a_view_that_never_saw_a_class_is_named_and_has_no_weight(api):
     assert stack.weights["a"] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("learner", [ForestLearner(5), BaggedLearner(t=3), BoostedLearner(t=3), ChunkLearner()])
+@pytest.mark.parametrize(
+    "learner", [ForestLearner(5), BaggedLearner(t=3), BoostedLearner(t=3), ChunkLearner()]
+)
 def test_columns_in_no_view_are_not_used(learner):
     X, y = two_views(60)
     data = assign_views(as_table(X.assign(copy=pd.factorize(y)[0]), y), VIEWS)

@@ -325,3 +325,23 @@ def test_one_click_compares_the_combiners_and_leaves_the_outputs(canvas, widget)
     assert widget.tabs.combiners_model.rowCount() == len(COMBINERS)
     canvas.send(widget.Inputs.data, None)
     assert widget.tabs.count() == 1
+
+
+def test_its_model_meets_data_that_lacks_a_column(canvas, widget, iris):
+    with pytest.raises(ValueError, match="Absent columns"):
+        canvas.output(widget.Outputs.model)(iris[:, 1:])
+    canvas.choose(widget.absent_box, "Count as missing")
+    predictions = canvas.open(OWPredictions)
+    canvas.send(predictions.Inputs.data, iris[:, 1:])
+    canvas.send(predictions.Inputs.predictors, canvas.output(widget.Outputs.model), 1)
+    assert np.mean(predictions.predictors[0].results.predicted[0] == iris.Y) > 0.9
+
+
+def test_only_columns_with_no_mark_are_warned_of(canvas, widget):
+    data = assign_views(Table("iris"), {"sepal": "sepal*", "petal": "petal length"})
+    data.domain["petal width"].attributes.pop("multiview", None)
+    canvas.send(widget.Inputs.data, data)
+    assert "'petal width'" in str(widget.Warning.coverage)
+    data.domain["petal width"].attributes["multiview"] = []
+    canvas.send(widget.Inputs.data, data.copy())
+    assert not widget.Warning.coverage.is_shown()

@@ -141,3 +141,12 @@ def test_a_report_of_many_subjects_fits_the_page(canvas):
     widget.send_report()
     assert len(widths) == 6
     assert max(widths) < 1.06 * REPORT_WIDTH
+
+
+def test_absent_columns_stop_it_until_the_user_chooses(canvas, widget, iris):
+    canvas.choose(widget.sampling_box, "Test data")
+    canvas.send(widget.Inputs.test_data, iris[:, 1:])
+    assert "Absent columns" in str(widget.Error.failed)
+    canvas.choose(widget.absent_box, "Count as missing")
+    assert canvas.output(widget.Outputs.scores).get_column("CA")[-1] > 0.9
+    assert canvas.reopen(widget).absent == "missing"

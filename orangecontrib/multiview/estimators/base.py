@@ -42,7 +42,23 @@ class BaseStacking(Saved, BaseEstimator):
         return {}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
-        """Fit the stack. Rows with an unknown target or no weight are left out; `groups` stay whole."""
+        """Fit the stack. Rows with an unknown target or no weight are left out.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+            Or a list or a mapping of one such matrix per view.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+        groups : array-like of shape (n_samples,), default=None
+            Each row's subject. The folds keep a subject's rows together.
+        time : array-like of shape (n_samples,), default=None
+            Numbers or dates. Without groups, the folds keep their order.
+
+        Returns
+        -------
+        self
+        """
         check_absent_choice(self.absent)
         given = FitInput(X, y, sample_weight, groups, time, self._predicts_classes, self._role_columns())
         stack, used = self._build(given.columns)
@@ -149,10 +165,20 @@ class BaseStackingClassifier(ClassifierMixin, BaseStacking):
     """Predicting classes."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """A probability for each of `classes_`."""
+        """Predict a probability for each of `classes_`. X is as in `fit`, and may lack whole views.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
         return self._predict(X)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class."""
+        """Predict the most probable class. X is as in `predict_proba`.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         probabilities = self._predict(X)
         return self.classes_[probabilities.argmax(axis=1)]

@@ -17,7 +17,20 @@ class BlendingTransformer(TransformerMixin, BaseStacking):
 
     `transform` is for new rows. For the training rows, `blend`, `fit_blend` and `fit_transform` give
     held-out predictions, so that the next step does not learn from a model that saw the answers.
-    `blending`, `k`, `random_state` and `n_jobs` are as in `MultiViewStackingClassifier`.
+
+    Parameters
+    ----------
+    estimator : classifier or regressor
+    blending, k, random_state, n_jobs
+        As in `MultiViewStackingClassifier`.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> BlendingTransformer(GaussianNB(), k=3).fit_transform(X, y).shape
+    (150, 3)
     """
 
     _learners_parameter = "estimator"
@@ -46,11 +59,22 @@ class BlendingTransformer(TransformerMixin, BaseStacking):
         return build_stack(settings, {"all": columns.usable}, columns, EstimatorTrainer)
 
     def transform(self, X: Any) -> np.ndarray:
-        """The fitted estimator's predictions."""
+        """The fitted estimator's predictions.
+
+        Returns
+        -------
+        features : ndarray of shape (n_samples, n_outputs)
+        """
         return self._predict(X)
 
     def fit_blend(self, X: Any, y: Any, **fit_parameters: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Fit, and return the held-out predictions and the numbers of the rows that they are for."""
+        """Fit, and return the held-out predictions and the numbers of the rows that they are for.
+
+        Returns
+        -------
+        features : ndarray of shape (n_held_out, n_outputs)
+        rows : ndarray of shape (n_held_out,)
+        """
         features = self.fit(X, y, **fit_parameters).meta_features_
         return features.to_numpy(), features.index.to_numpy()
 

@@ -56,13 +56,29 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
 
     Attributes
     ----------
-    features_, strength_, exact_up_to_, classes_
+    classes_ : ndarray of shape (n_classes,)
+    features_, strength_, exact_up_to_
+        The items, the penalty's strength, and the length up to which the search was complete.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ChunkClassifier(max_len=2, chunk_limit=10).fit(X, y).predict(X[:2]).tolist()
+    [0, 0]
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
-        """Find and weigh the chunks. The inner folds keep `groups` whole, or else `time` in order."""
+        """Find and weigh the chunks. The inner folds keep `groups` whole, or else `time` in order.
+
+        The parameters are those of `MultiViewStackingClassifier.fit`.
+
+        Returns
+        -------
+        self
+        """
         settings = ChunkSettings.of(self)
         given = FitInput(X, y, sample_weight, groups, time, classification=True, role_columns={})
         named = given.columns.views if self.views is None else self.views
@@ -85,7 +101,12 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
         return self.chunks_
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """A probability for each of `classes_`."""
+        """A probability for each of `classes_`.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
         chunks = self._chunks
         return chunks.predict(self._layout.read(X, Needs(chunks.check_absent), type(self).__name__))
 

@@ -38,6 +38,20 @@ class MultiViewStacking(BaseStackingClassifier):
         Seeds the folds, and each learner that has no seed of its own.
     n_jobs : int, default=-1
         The number of fits at once. It never changes the model.
+
+    Attributes
+    ----------
+    fitted_first_level_learners_ : list
+    num_views_ : int
+        The others are those of `MultiViewStackingClassifier`.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> MultiViewStacking([(0, 1), (2, 3)], [GaussianNB()] * 2, GaussianNB(), k=3).fit(X, y).num_views_
+    2
     """
 
     _learners_parameter = "first_level_learners"
@@ -125,6 +139,12 @@ def load_example_data() -> tuple[Any, ...]:
     References
     ----------
     R. Duin, Multiple Features, UCI Machine Learning Repository, doi:10.24432/C5HC70, CC BY 4.0.
+
+    Examples
+    --------
+    >>> X_train, y_train, X_test, y_test, ind_v1, ind_v2, le = load_example_data()
+    >>> len(le.classes_)
+    10
     """
     digits = pd.read_csv(DIGITS)
     views = propose_views(list(digits.columns))

@@ -104,7 +104,29 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
 
     Attributes
     ----------
-    view_weights_, view_models_, members_, member_weights_, meta_learner_, meta_features_, classes_
+    classes_ : ndarray of shape (n_classes,)
+    view_weights_ : dict
+        Each view's share in the result.
+    view_models_ : dict
+        For each view, a model that predicts from that view alone.
+    members_ : list
+        Each learner on each view, with its fitted model and its weight.
+    member_weights_ : DataFrame
+        The weights by learner and by class.
+    meta_learner_ : estimator or None
+        The fitted meta-learner; None for a built-in combiner.
+    meta_features_ : DataFrame
+        The held-out predictions that trained it.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> stack = MultiViewStackingClassifier({"sepal": [0, 1], "petal": [2, 3]}).fit(X, y)
+    >>> stack.predict(X[[0, 149]]).tolist()
+    [0, 2]
+    >>> list(MultiViewStackingClassifier().fit({"sepal": X[:, :2], "petal": X[:, 2:]}, y).view_weights_)
+    ['sepal', 'petal', 'All views']
     """
 
 
@@ -113,8 +135,21 @@ class MultiViewStackingRegressor(RegressorMixin, _Configurable):
 
     The parameters and attributes are those of `MultiViewStackingClassifier`.
     The default combiner is non-negative least squares.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> views, width = [X[:, :2], X[:, 2:3]], X[:, 3]
+    >>> bool(MultiViewStackingRegressor().fit(views, width).score(views, width) > 0.9)
+    True
     """
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predicted numbers."""
+        """Predict a number for each row of X, which is as in `fit`.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         return self._predict(X)[:, 0]

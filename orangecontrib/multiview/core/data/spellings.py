@@ -46,8 +46,8 @@ def match_categories(given: Iterable[str], known: Sequence[str]) -> dict[str, st
             break
         spelled = _grouped(known, key)
         for value in left:
-            alike = spelled.get(key(value), [])
-            if len(alike) == 1 and signs_agree(value, alike[0]):
+            alike = [name for name in spelled.get(key(value), ()) if signs_agree(value, name)]
+            if len(alike) == 1:
                 matches[value] = alike[0]
         left = [value for value in left if value not in matches and label(value)]
     return matches

@@ -27,7 +27,21 @@ from .columns import chunk_variables
 
 
 class ChunkModel(ReadableChunks, EngineModel):
-    """For each class, a weighted sum of its chunks."""
+    """For each class, a weighted sum of its chunks.
+
+    Attributes
+    ----------
+    features_, strength_, exact_up_to_
+        As in `estimators.ChunkClassifier`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> model = ChunkLearner(max_len=2, chunk_limit=10)(iris)
+    >>> len(model.chunk_features(iris[:5]))
+    5
+    """
 
     @property
     def _chunks(self) -> FittedChunks:
@@ -40,7 +54,18 @@ class ChunkModel(ReadableChunks, EngineModel):
         return labelled_table("Chunks", COLUMNS, frame[list(COLUMNS)].to_numpy(float), texts)
 
     def chunk_features(self, data: Table, all: bool = False) -> Table:
-        """The data with the chunks that have a weight, or all, as its features. The domain suits new data."""
+        """The data with the chunks that have a weight, or all, as its features. The domain suits new data.
+
+        Parameters
+        ----------
+        data : Table
+        all : bool, default=False
+            Whether to include the chunks that have no weight.
+
+        Returns
+        -------
+        features : Table
+        """
         chunks, domain = self._chunks, data.domain
         roles = [variable for variable in domain.attributes if variable.name in self.marks.roles]
         metas = [*domain.metas, *roles]
@@ -72,12 +97,19 @@ class ChunkLearner(ChunkParameters, EngineLearner):
 
     Parameters
     ----------
-    views
+    views : mapping or list, default=None
         As for `assign_views`. By default the views are the marks of the training table, if it has any.
-    remembered
+    remembered : Remembered, default=None
         Views, group and time to use where the training table has no marks. The widget sets it.
 
     The other parameters are those of `estimators.ChunkClassifier`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> ChunkLearner(max_len=2, chunk_limit=10)(iris)(iris[:2]).tolist()
+    [0, 0]
     """
 
     __returns__ = ChunkModel

@@ -67,14 +67,28 @@ class _EnsembleLearner(EngineLearner):
 
 
 class BaggedLearner(_EnsembleLearner):
-    """Trains a learner on `t` bootstrap samples, of whole groups if the data has a group.
+    """Trains a learner on bootstrap samples, of whole groups if the data has a group.
+
+    If the data has views, features in none of them are not used.
 
     Parameters
     ----------
-    learner
-        An Orange learner or a scikit-learn estimator. None is a tree.
-    average
+    learner : learner or estimator, default=None
+        None is a tree.
+    t : int, default=10
+        The number of members.
+    average : bool, default=False
         Whether to average the members' probabilities, in place of counting their votes.
+    name : str, default="Bagging"
+    random_state, n_jobs, remembered
+        As in `MultiViewStackingLearner`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> len(BaggedLearner(t=5)(iris).members)
+    5
     """
 
     def __init__(
@@ -105,7 +119,20 @@ class BaggedLearner(_EnsembleLearner):
 
 
 class BoostedLearner(_EnsembleLearner):
-    """AdaBoost.M1 with `t` members, or AdaBoost.R2 for a numeric target. `learner` is as in bagging."""
+    """AdaBoost.M1, or AdaBoost.R2 for a numeric target.
+
+    Parameters
+    ----------
+    learner, t, name, random_state, n_jobs, remembered
+        As in `BaggedLearner`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> BoostedLearner(t=3)(iris)(iris[:2]).tolist()
+    [0, 0]
+    """
 
     def __init__(
         self,
@@ -132,11 +159,21 @@ class ForestLearner(_EnsembleLearner):
 
     Parameters
     ----------
-    attributes
+    trees : int, default=100
+    attributes : int, default=None
         How many random features each node chooses among. None is the square root of their number.
-    base_learner
+    base_learner : learner or estimator, default=None
         A tree, whose limits are kept; by default one that splits no node of under 5 rows.
         Any other learner gets `attributes` random features for each member.
+    name, random_state, n_jobs, remembered
+        As in `BaggedLearner`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> bool(ForestLearner(trees=20)(iris).oob_score > 0.9)
+    True
     """
 
     def __init__(

@@ -31,7 +31,21 @@ class Importances(NamedTuple):
 class OOBImportance(Saved, Scorer):
     """How much a forest's trees lose on their out-of-bag rows when a feature is shuffled.
 
-    The unit is percentage points of accuracy, or squared error. The parameters are those of `ForestLearner`.
+    The unit is percentage points of accuracy, or squared error.
+
+    Parameters
+    ----------
+    trees, attributes, base_learner, random_state, n_jobs
+        As in `ForestLearner`.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> from orangecontrib.multiview import assign_views
+    >>> iris = assign_views(Table("iris"), {"sepal": "sepal*", "petal": "petal*"})
+    >>> scores = OOBImportance(trees=20).of_views(iris)
+    >>> scores["petal"] > scores["sepal"]
+    True
     """
 
     name = "Out-of-bag importance"
@@ -52,7 +66,13 @@ class OOBImportance(Saved, Scorer):
         self._last: tuple[Any, Importances] | None = None
 
     def __call__(self, data: Table, feature: int | str | Variable | None = None) -> Any:
-        """A score for each feature, or for the one of this name or position. A group or a time gets NaN."""
+        """Score each feature, or the one of this name or position.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_features,), or float
+            NaN for a group, a time, and a feature that is in none of the views.
+        """
         names = [variable.name for variable in data.domain.attributes]
         if feature is not None and (feature not in data.domain or data.domain[feature].name not in names):
             raise ValueError(f"The data has no feature '{feature}'.")
@@ -70,7 +90,13 @@ class OOBImportance(Saved, Scorer):
         return self(data)[None] if feature is None else self(data, feature)
 
     def of_views(self, data: Table) -> dict[str, float]:
-        """The score of each marked view, with all its columns shuffled together."""
+        """The score of each marked view, with all its columns shuffled together.
+
+        Returns
+        -------
+        scores : dict
+            By the view's name.
+        """
         table = self.tables(data).views
         if not len(table):
             raise ValueError("The data has no views. Mark them with View Splitter, or call assign_views.")

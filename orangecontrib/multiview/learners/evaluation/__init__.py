@@ -28,6 +28,26 @@ class ViewEvaluation:
     """The models are each view alone, then "Concatenated", "Average" and "Stack".
 
     A margin is half a 95% interval. Losses are log loss, or squared error in regression.
+
+    Attributes
+    ----------
+    verdict, method : str
+        A sentence on the stack, and a few words on the folds.
+    scores, margins, contributions, best_subsets : Table
+        A row for each model, each model, each view, and each number of views.
+    results : Results
+        For Confusion Matrix, ROC Analysis and Orange's scorers.
+    by_class, agreement, by_group : Breakdown
+        Each has a `table`, and the `rows` behind each of its cells.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> from orangecontrib.multiview import assign_views
+    >>> iris = assign_views(Table("iris"), {"sepal": "sepal*", "petal": "petal*"})
+    >>> evaluation = evaluate_views(iris, k=3)
+    >>> evaluation.views, len(evaluation.predictions())
+    (['sepal', 'petal'], 150)
     """
 
     results: Results  # for Confusion Matrix, ROC Analysis and Orange's scorers
@@ -86,9 +106,35 @@ def evaluate_views(
 ) -> ViewEvaluation:
     """Score each view alone, their concatenation, their average and the stack, on the same folds.
 
-    `learner` is a `MultiViewStackingLearner`; anything else is taken as that learner's `learners`.
-    The `k` folds keep groups whole, or else follow a time column. `by_time` puts time before groups, and
-    takes the rows' order if there is no time column. `test_data` takes the place of folds.
+    Parameters
+    ----------
+    data : Table
+    learner : MultiViewStackingLearner, default=None
+        Anything else is taken as that learner's `learners`.
+    k : int, default=10
+        The number of folds. They keep groups whole, or else follow a time column.
+    repeats : int, default=1
+        How often the folds are drawn anew.
+    by_time : bool, default=False
+        Puts time before groups, and takes the rows' order if there is no time column.
+    test_data : Table, default=None
+        Takes the place of folds.
+    absent : {"error", "zero", "missing"}, default="error"
+        What to do if a view lacks some of its columns in `test_data`.
+    progress_callback : callable, optional
+        Is called with the share that is done, and cancels by raising.
+
+    Returns
+    -------
+    evaluation : ViewEvaluation
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> from orangecontrib.multiview import assign_views
+    >>> iris = assign_views(Table("iris"), {"sepal": "sepal*", "petal": "petal*"})
+    >>> evaluate_views(iris, k=3).scores.get_column("Model").tolist()
+    ['sepal', 'petal', 'Concatenated', 'Average', 'Stack']
     """
     check_absent_choice(absent)
     if not isinstance(learner, MultiViewStackingLearner):

@@ -37,19 +37,27 @@ class MultiViewStackingLearner(EngineLearner):
 
     Parameters
     ----------
-    learners
+    learners : learner, list or mapping, default=None
         One learner or a list, each used on every view; or a mapping from a view's name to either.
         None or "auto" is the Auto learner. scikit-learn estimators serve too.
-    meta_learner
+    meta_learner : str or learner, default=None
         The name of a combiner ("pool" is the default), or any learner.
-    views
+    views : mapping or list, default=None
         As for `assign_views`. By default the views are the marks of the training table.
-    preprocessors
+    preprocessors : preprocessor or list, default=None
         They are fitted on each view inside each fold, ahead of the learners' own.
-    remembered
+    remembered : Remembered, default=None
         Views, group and time to use where the training table has no marks. The widget sets it.
+    blending, k, meta_features, pass_through, all_views, random_state, n_jobs, memory, absent
+        As in `estimators.MultiViewStackingClassifier`.
 
-    The other parameters are those of `estimators.MultiViewStackingClassifier`.
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> from orangecontrib.multiview import assign_views
+    >>> iris = assign_views(Table("iris"), {"sepal": "sepal*", "petal": "petal*"})
+    >>> MultiViewStackingLearner()(iris)(iris[:2]).tolist()
+    [0, 0]
     """
 
     __returns__ = MultiViewStackingModel

@@ -22,7 +22,28 @@ from ..views.marks import marked
 
 
 class MultiViewStackingModel(EngineModel):
-    """A fitted stack. It owns its views, and finds their columns by name in data with or without marks."""
+    """A fitted stack. It owns its views, and finds their columns by name in data with or without marks.
+
+    Attributes
+    ----------
+    views, view_weights, view_models : dict
+        Each view's columns, its share in the result, and a model of that view alone.
+    members : list
+        Each learner on each view, with its fitted model and its weight.
+    meta_model : Model or None
+        The fitted meta-learner; None for a built-in combiner.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> from orangecontrib.multiview import MultiViewStackingLearner, assign_views
+    >>> iris = assign_views(Table("iris"), {"sepal": "sepal*", "petal": "petal*"})
+    >>> model = MultiViewStackingLearner()(iris)
+    >>> model.views["petal"]
+    ['petal length', 'petal width']
+    >>> len(model.explain(iris[:5])), len(model.meta_features()), len(model.weights_table())
+    (5, 150, 3)
+    """
 
     def __init__(self, stack: FittedStack, training: Training) -> None:
         super().__init__(stack, training)
@@ -72,7 +93,13 @@ class MultiViewStackingModel(EngineModel):
         return inspection.meta_model(self.stack)
 
     def meta_features(self) -> Table:
-        """The held-out predictions that trained the meta-learner, in the order of the training rows."""
+        """The held-out predictions that trained the meta-learner, in the order of the training rows.
+
+        Returns
+        -------
+        features : Table
+            With the training table's target and metas. A saved model cannot give it.
+        """
         _, names, values = inspection.meta_features(self.stack)
         training = self._covered_rows()
         passed = [self._used[position] for position in self.stack.pass_through]
@@ -89,9 +116,16 @@ class MultiViewStackingModel(EngineModel):
         return self.original_data[self._training_rows[self.stack.held_out.covered]]
 
     def explain(self, data: Table | None = None) -> Table:
-        """The data, with what each view said beside what the stack said.
+        """Return the data, with what each view said beside what the stack said.
 
-        By default it is the training rows, and the views' predictions are the held-out ones.
+        Parameters
+        ----------
+        data : Table, default=None
+            By default it is the training rows, and the views' predictions are the held-out ones.
+
+        Returns
+        -------
+        explained : Table
         """
         held_out = self.stack.held_out
         if data is None:
@@ -108,7 +142,13 @@ class MultiViewStackingModel(EngineModel):
         return with_predictions(data, self.domain.class_var, said)
 
     def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
-        """Each built-in combiner and any meta-learner, cross-validated on the held-out predictions."""
+        """Each built-in combiner and any meta-learner, cross-validated on the held-out predictions.
+
+        Returns
+        -------
+        scores : Table
+            A row for each combiner, with its loss and its score.
+        """
         own = self.stack.combinations.combiner
         combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
         numbers = inspection.compare_combiners(self.stack, combiners, progress_callback)
