@@ -51,7 +51,7 @@ def test_respelled_categories_match(api, old, new):
 
 def test_a_column_with_no_known_value_is_refused_unless_it_is_one_row(api):
     stack, (X, _) = api(*with_kind(["male", "female"])), with_kind(["M", "F"])
-    with pytest.raises(ValueError, match="'a_kind' has no value that the model knows. It has 'F', 'M'"):
+    with pytest.raises(ValueError, match=r"'a_kind' has no value that the model knows\. It has 'F', 'M'"):
         stack.predict(X)
     with pytest.warns(ViewWarning, match="never saw"):
         stack.predict(X[:1])
@@ -94,7 +94,7 @@ def test_absent_columns_are_refused_or_filled(api, absent, value):
     stack, new = api(X, y), X.drop(columns="b_3")
     new.iloc[:5, 3:] = np.nan  # these rows lack the view, and must go on lacking it
     expected = stack.predict(new.assign(b_3=np.where(new.index < 5, np.nan, value)))
-    with pytest.raises(ValueError, match="""needs: 'b_3'.*absent="zero" or absent="missing\""""):
+    with pytest.raises(ValueError, match=r"needs: 'b_3'.*absent=.zero. or absent=.missing."):
         stack.predict(new)
     lenient = api(X, y, absent=absent)
     lenient.model = pickle.loads(pickle.dumps(lenient.model))

@@ -105,7 +105,7 @@ class Layout(Saved):
         zeros = pd.DataFrame(cells, index=X.index, columns=numeric)
         for name in names:
             if zero := [value for value in self.categories.get(name, ()) if value.lower() in ("0", "false")]:
-                zeros[name] = np.where(has_view, np.array(zero[0], dtype=object), None)
+                zeros[name] = np.where(has_view, np.array(zero[0], dtype=object), np.nan)
         return pd.concat([X.drop(columns=zeros.columns), zeros], axis=1)[X.columns]
 
     def used_columns(self, X: Any) -> Any:

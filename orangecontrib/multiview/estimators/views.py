@@ -93,7 +93,7 @@ def join_as_before(Xs: Any, before: Joined, names: Sequence[str], by_name: bool)
     if unknown := [view for view in matrices if view not in before.own_names]:
         raise ValueError(f"X has the views {quoted(unknown)}, but the model has {quoted(before.own_names)}.")
     n_rows = next(iter(matrices.values())).shape[0]
-    parts, new_names, lacking = [], [], set()
+    parts, new_names, lacking = [], [], set[str]()
     for view, positions in before.views.items():
         matrix, own = matrices.get(view), before.own_names[view]
         joined_names = {name: names[position] for name, position in zip(own, positions, strict=True)}

@@ -81,7 +81,7 @@ class FittedStack(Predictor):
     def needs(self) -> Needs:
         """What the stack asks of new data."""
         views: dict[str, Sequence[int]] = {}
-        needed = set()
+        needed: set[str] = set()
         for position in self.combinations.usable:
             member, predictor = self.members[position], self.predictors[position]
             if member.spans:

@@ -87,7 +87,7 @@ class HeldOut(Saved):
         known = self.known[list(positions)]
         rows, complete = np.flatnonzero(known.any(axis=0)), np.flatnonzero(known.all(axis=0))
         strata = self.data.target.strata(self.data.y)
-        no_class_lost = strata is None or np.isin(strata[rows], strata[complete]).all()
+        no_class_lost = strata is None or bool(np.isin(strata[rows], strata[complete]).all())
         if coverage := self._coverage(complete):
             no_class_lost = no_class_lost and not coverage.barely_seen.any()
         if len(complete) >= min(ENOUGH_COMPLETE_ROWS, len(rows) / 2) and no_class_lost:
