@@ -207,3 +207,19 @@ def test_classes_spelled_nearly_alike_are_named(api, twin):
     X, y = two_views()
     with pytest.warns(ViewWarning, match="spelled nearly alike"):
         api(X, np.where(y == "c2", twin, y))
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y %H:%M", "%d %b %Y", "%d.%m.%y"])
+def test_written_dates_are_a_time(spelling):
+    X, y = two_views(60)
+    days = pd.date_range("2024-01-01", periods=60)
+    written, real = (
+        MultiViewStackingClassifier(VIEWS).fit(X, y, time=t) for t in (days.strftime(spelling), days)
+    )
+    pd.testing.assert_frame_equal(written.meta_features_, real.meta_features_)
+
+
+def test_dates_that_can_be_read_two_ways_are_refused():
+    X, y = two_views(12)
+    with pytest.raises(ValueError, match="day or the month first"):
+        MultiViewStackingClassifier(VIEWS).fit(X, y, time=[f"{day}/01/2024" for day in range(1, 13)])

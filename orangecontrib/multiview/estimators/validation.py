@@ -21,6 +21,7 @@ from ..core.data.arrays import (
     with_known_categories,
 )
 from ..core.data.dataset import Dataset, Features
+from ..core.data.dates import AmbiguousDatesError, look_like_dates, parsed_dates
 from ..core.data.matrices import columns_of
 from ..core.data.spellings import first_spellings, match_columns
 from ..core.data.text import labels
@@ -220,11 +221,16 @@ def read_groups(name: str, groups: Any, n_rows: int) -> np.ndarray:
 
 
 def read_time(name: str, time: Any, n_rows: int) -> np.ndarray:
-    """A float for each row, from numbers, dates, or dates written as 2024-12-31."""
+    """A float for each row, from numbers, dates, or dates written as text."""
     column = pd.Series(_one_per_row(np.asarray(time), n_rows, name))
     if column.dtype.kind == "O":
         with suppress(ValueError):  # as_numbers then names the cell
             column = pd.to_datetime(column, format="ISO8601", utc=True)
+    if column.dtype.kind == "O" and look_like_dates(cells := column.to_numpy()):
+        try:
+            return parsed_dates(cells, name)
+        except AmbiguousDatesError as error:
+            raise ValueError(f"{error} Convert them with pandas.to_datetime and its dayfirst.") from None
     return as_numbers(column, name)
 
 
