@@ -202,7 +202,7 @@ def test_subjects_in_other_capitals_are_one():
         np.testing.assert_array_equal(stack.held_out.data.groups, np.arange(60) // 10)
 
 
-@pytest.mark.parametrize("twin", ["c1.", "c 1"])
+@pytest.mark.parametrize("twin", ["C1", "c 1"])
 def test_classes_spelled_nearly_alike_are_named(api, twin):
     X, y = two_views()
     with pytest.warns(ViewWarning, match="spelled nearly alike"):
