@@ -65,11 +65,11 @@ def meta_features(fitted: FittedStack) -> tuple[np.ndarray, list[str], np.ndarra
 
 def predict_per_view(fitted: FittedStack, predictions: np.ndarray, passed: Features) -> dict[str, np.ndarray]:
     """From the members' predictions to each view's; NaN where a row lacks the view."""
-    said = {}
+    predicted = {}
     for view, positions in fitted.members_by_view.items():
-        said[view] = fitted.only(positions).combinations.predict(predictions[positions], passed)
-        said[view][np.isnan(predictions[positions, :, 0]).all(axis=0)] = np.nan
-    return said
+        predicted[view] = fitted.only(positions).combinations.predict(predictions[positions], passed)
+        predicted[view][np.isnan(predictions[positions, :, 0]).all(axis=0)] = np.nan
+    return predicted
 
 
 def score(predictions: np.ndarray, data: Dataset) -> float:
@@ -81,8 +81,8 @@ def score(predictions: np.ndarray, data: Dataset) -> float:
 def view_scores(fitted: FittedStack) -> dict[str, float]:
     """Each view's `score` on its held-out predictions."""
     held_out = fitted.held_out
-    said = predict_per_view(fitted, held_out.predictions, held_out.data.features)
-    return {view: score(predictions, held_out.data) for view, predictions in said.items()}
+    predicted = predict_per_view(fitted, held_out.predictions, held_out.data.features)
+    return {view: score(predictions, held_out.data) for view, predictions in predicted.items()}
 
 
 def compare_combiners(fitted: FittedStack, combiners: Iterable[Combiner], progress: Progress) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A fitted stack: predicting, and what it says of its members."""
+"""A fitted stack: its predictions, and its members' weights."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class FittedStack(Predictor):
         return self.combine(predictions, features)
 
     def predict_members(self, features: Features, positions: np.ndarray | None = None) -> np.ndarray:
-        """Members by rows by outputs; NaN where a row lacks the view, and for members not at `positions`."""
+        """Return shape (n_members, n_samples, n_outputs), with NaN for missing views and other members."""
         positions = self.combinations.usable if positions is None else positions
         members = [self.members[position] for position in positions]
         check_values(features, members, self.pass_through)

@@ -29,7 +29,7 @@ class HeldOut(Saved):
     """All that a combiner learns from. With it, another combiner costs no first-level fit."""
 
     members: tuple[Member, ...]
-    predictions: np.ndarray  # members by rows by outputs
+    predictions: np.ndarray  # shape (n_members, n_samples, n_outputs)
     data: Dataset  # the targets and the pass-through columns
     heeds_coverage: bool = True
     class_sizes: np.ndarray | None = None  # among all held-out rows, if these are only some of the members
@@ -39,7 +39,7 @@ class HeldOut(Saved):
 
     @cached_property
     def known(self) -> np.ndarray:
-        """Members by rows: whether there is a prediction."""
+        """Whether there is a prediction, of shape (n_members, n_samples)."""
         return ~np.isnan(self.predictions[:, :, 0])
 
     @property
@@ -136,11 +136,11 @@ class HeldOut(Saved):
 
 
 def lone_or_pooled(positions: Sequence[int]) -> Combiner:
-    """How a view's own members speak as one: a lone member as it is, and several through the pool."""
+    """Return the combiner for one view's members. A lone member stays as it is, and several are pooled."""
     return Pool() if len(positions) > 1 else Average()
 
 
 def filled(predictions: np.ndarray) -> np.ndarray:
-    """Absent members say what the row's other members say on average."""
+    """Replace each missing prediction with the mean of the row's other members."""
     missing = np.isnan(predictions)
     return np.where(missing, np.nanmean(predictions, axis=0), predictions) if missing.any() else predictions

@@ -12,7 +12,7 @@ from ..members import Member
 
 
 def rows_having(features: Features, views: Sequence[Sequence[int]]) -> np.ndarray:
-    """Views by rows."""
+    """Return whether each row has each view, of shape (n_views, n_samples)."""
     cells = features.numbers
     gaps = np.isnan(cells.data if sp.issparse(cells) else cells)
     if not gaps.any():

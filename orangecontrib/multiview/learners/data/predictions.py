@@ -1,4 +1,4 @@
-"""Adds to a table what each of several models said."""
+"""Adds to a table the predictions of several models."""
 
 from collections.abc import Mapping
 
@@ -9,10 +9,10 @@ from ...core.exceptions import numbered
 from .tables import rearranged
 
 
-def with_predictions(data: Table, target: Variable, said: Mapping[str, np.ndarray]) -> Table:
+def with_predictions(data: Table, target: Variable, predicted: Mapping[str, np.ndarray]) -> Table:
     """New metas for each model: its number, or its class and that class's probability. NaN stays unknown."""
     columns: list[tuple[str, np.ndarray, bool]] = []
-    for name, predictions in said.items():
+    for name, predictions in predicted.items():
         if target.is_continuous:
             columns.append((f"{name} says", predictions[:, 0], False))
             continue

@@ -116,7 +116,7 @@ class MultiViewStackingModel(EngineModel):
         return self.original_data[self._training_rows[self.stack.held_out.covered]]
 
     def explain(self, data: Table | None = None) -> Table:
-        """Return the data, with what each view said beside what the stack said.
+        """Return the data, with each view's prediction beside the stack's.
 
         Parameters
         ----------
@@ -137,9 +137,9 @@ class MultiViewStackingModel(EngineModel):
                 self.stack.predict_members(features),
                 features.select(self.stack.pass_through),
             )
-        said = inspection.predict_per_view(self.stack, predictions, passed)
-        said[numbered([*said, "Stack"])[-1]] = self.stack.combinations.predict(predictions, passed)
-        return with_predictions(data, self.domain.class_var, said)
+        predicted = inspection.predict_per_view(self.stack, predictions, passed)
+        predicted[numbered([*predicted, "Stack"])[-1]] = self.stack.combinations.predict(predictions, passed)
+        return with_predictions(data, self.domain.class_var, predicted)
 
     def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
         """Each built-in combiner and any meta-learner, cross-validated on the held-out predictions.

@@ -19,7 +19,7 @@ class Combination(Saved, ABC):
 
     @abstractmethod
     def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
-        """Combine `predictions` (members by rows by outputs). `passed` holds the pass-through columns."""
+        """Combine `predictions`, shaped like the held-out ones. `passed` holds the pass-through columns."""
 
     @property
     @abstractmethod
@@ -32,7 +32,7 @@ class Combination(Saved, ABC):
         return self.influence / (self.influence.sum() or 1)
 
     def shares_by_class(self, n_classes: int) -> np.ndarray:
-        """Members by classes."""
+        """Return the shares for each class, of shape (n_members, n_classes)."""
         return np.tile(self.shares[:, None], n_classes)
 
     @property
@@ -49,7 +49,10 @@ class Combiner(Saved, ABC):
 
     @abstractmethod
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
-        """Learn from `held_out` (members by rows by outputs). `data` has only the pass-through columns."""
+        """Learn from `held_out`, of shape (n_members, n_samples, n_outputs).
+
+        `data` has only the pass-through columns.
+        """
 
 
 def own_folds(data: Dataset, seed: int) -> list[Fold]:

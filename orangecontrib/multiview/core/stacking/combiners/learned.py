@@ -28,21 +28,23 @@ class MetaLearner(Combiner):
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
         names = self.meta_features.names([member.label for member in members], data.target.labels)
         features = data.features.after(names, self.meta_features.values(held_out))
-        trainer = _told(self.member.trainer, self.meta_features.opinions(members, data.target.labels))
+        trainer = _with_opinions(
+            self.member.trainer, self.meta_features.opinions(members, data.target.labels)
+        )
         predictor = replace(self.member, trainer=trainer).fit(replace(data, features=features), seed)
         sample = np.random.default_rng(seed).permutation(len(data))[:ROWS_TO_MEASURE_INFLUENCE]
         return MetaModel(self, predictor, names, held_out[:, sample], data.features.take(sample).anonymous())
 
 
-def _told(owner: Any, opinions: dict[int, Opinion]) -> Any:
-    """A learner with the parameter `opinions` learns from it who says what, which an array cannot tell it."""
+def _with_opinions(owner: Any, opinions: dict[int, Opinion]) -> Any:
+    """Set a learner's `opinions`, if it has them, to the base learner and class behind each column."""
     told = copy(owner)
     if hasattr(owner, "opinions"):
         told.opinions = opinions
         return told
     for holder in ("learner", "estimator"):  # a trainer's in either API, or a bag's
         inner = getattr(owner, "__dict__", {}).get(holder)
-        if inner is not None and (changed := _told(inner, opinions)) is not inner:
+        if inner is not None and (changed := _with_opinions(inner, opinions)) is not inner:
             setattr(told, holder, changed)
             return told
     return owner

@@ -39,7 +39,7 @@ class Average(Combiner):
 
 
 def fit_least_squares(predictions: np.ndarray, data: Dataset) -> WeightedSum:
-    """Least squares with an intercept and no negative weight, on blocks by rows by one output."""
+    """Least squares with an intercept and no negative weight, on shape (n_models, n_samples, 1)."""
     predictions, row_weights = predictions[:, :, 0], data.unit_weights
     centres, mean = predictions @ row_weights / len(data), float(data.prior[0])
     scale = np.sqrt(row_weights) / (np.ptp(data.y) or 1)

@@ -46,11 +46,13 @@ class MetaFeatures(Saved):
     def opinions(self, members: Sequence[Member], classes: np.ndarray) -> dict[int, Opinion]:
         """By position, the columns that are one member's word on one class."""
         first, named = (len(classes), classes[1:]) if self.kind == "paper" else (0, classes)
-        said = (Opinion(member.label, str(member.view), str(name)) for member in members for name in named)
-        return dict(enumerate(said, start=first))
+        predicted = (
+            Opinion(member.label, str(member.view), str(name)) for member in members for name in named
+        )
+        return dict(enumerate(predicted, start=first))
 
     def values(self, predictions: np.ndarray) -> np.ndarray:
-        """The columns, from predictions that are members by rows by outputs. NaN stays NaN."""
+        """The columns, from predictions of shape (n_members, n_samples, n_outputs). NaN stays NaN."""
         n_outputs = predictions.shape[2]
         if self.kind == "probabilities" or n_outputs == 1:
             return np.hstack(list(predictions))

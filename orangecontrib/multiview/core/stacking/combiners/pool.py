@@ -57,11 +57,11 @@ def floors_of(members: Sequence[Member]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Softmax(Saved):
-    """Probabilities from several blocks of class scores."""
+    """Probabilities from several models' class scores."""
 
     weights: np.ndarray
     biases: np.ndarray  # minus infinity for a class that the data never had
-    spreads: np.ndarray  # how much each block's scores vary between rows
+    spreads: np.ndarray  # how much each model's scores vary between rows
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         return softmax(np.tensordot(self.weights, scores, axes=1) + self.biases, axis=1)
@@ -85,7 +85,7 @@ class PooledProbabilities(Combination):
 def fit_softmax(
     scores: np.ndarray, data: Dataset, possible: np.ndarray | None = None, same_units: bool = False
 ) -> Softmax:
-    """The non-negative weights of `scores` (blocks by rows by classes), and the biases, of least log loss."""
+    """Fit non-negative weights and biases to `scores`, of shape (n_models, n_samples, n_classes)."""
     seen = np.arange(data.n_outputs) if possible is None else possible
     rows, row_weights = _sample(data, 1 + len(data) * len(seen) // MOST_CELLS)
     y = np.searchsorted(seen, data.y[rows])
@@ -94,18 +94,18 @@ def fit_softmax(
     scores -= scores.mean(axis=1, keepdims=True)
     spreads = np.sqrt(scores.var(axis=2).mean(axis=1))
     sizes = np.sqrt((scores**2).mean(axis=1) @ row_weights / row_weights.sum()) + 1e-6
-    if same_units:  # then a block that barely varies is not blown up to the size of the others
+    if same_units:  # then a model that barely varies is not blown up to the size of the others
         sizes[:] = sizes.max()
     scores /= sizes[:, None, None]
 
-    n_blocks = len(scores)
-    start = np.concatenate([np.full(n_blocks, 1 / n_blocks), np.zeros(len(seen))])
-    ridge = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_blocks, len(seen)]))
-    ridge[:n_blocks, :n_blocks] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_blocks
-    best = minimise(log_loss_objective(scores, y, row_weights, ridge), start, n_blocks)
+    n_models = len(scores)
+    start = np.concatenate([np.full(n_models, 1 / n_models), np.zeros(len(seen))])
+    ridge = np.diag(np.repeat([UNEVENNESS_PENALTY, BIAS_PENALTY], [n_models, len(seen)]))
+    ridge[:n_models, :n_models] += TOTAL_PENALTY - UNEVENNESS_PENALTY / n_models
+    best = minimise(log_loss_objective(scores, y, row_weights, ridge), start, n_models)
     biases = np.full(data.n_outputs, -np.inf)
-    biases[seen] = best[n_blocks:]
-    return Softmax(best[:n_blocks] / sizes, biases, spreads)
+    biases[seen] = best[n_models:]
+    return Softmax(best[:n_models] / sizes, biases, spreads)
 
 
 def _sample(data: Dataset, step: int) -> tuple[Any, np.ndarray]:
@@ -122,13 +122,13 @@ def _sample(data: Dataset, step: int) -> tuple[Any, np.ndarray]:
 def log_loss_objective(
     scores: np.ndarray, y: np.ndarray, row_weights: np.ndarray, ridge: np.ndarray, lasso: Any = 0
 ) -> Objective:
-    """The penalised loss of the weights followed by the biases. `scores` are blocks by classes by rows."""
-    n_blocks, n_classes, n_rows = scores.shape
-    flat = scores.reshape(n_blocks, -1)
+    """The penalised loss of the weights and biases. `scores` has shape (n_models, n_classes, n_samples)."""
+    n_models, n_classes, n_rows = scores.shape
+    flat = scores.reshape(n_models, -1)
     observed = np.r_[scores[:, y, np.arange(n_rows)] @ row_weights, np.bincount(y, row_weights, n_classes)]
 
     def objective(parameters: np.ndarray) -> tuple[float, Any]:
-        logits = (parameters[:n_blocks] @ flat).reshape(n_classes, n_rows) + parameters[n_blocks:, None]
+        logits = (parameters[:n_models] @ flat).reshape(n_classes, n_rows) + parameters[n_models:, None]
         highest = logits.max(axis=0)
         odds = np.exp(logits - highest)
         totals = odds.sum(axis=0)

@@ -87,7 +87,7 @@ class ClassWeights(Combiner):
 
 @dataclass(frozen=True)
 class ClassMixture(Combination):
-    """Fitted weights, members by classes."""
+    """Fitted weights, of shape (n_members, n_classes)."""
 
     weights: np.ndarray
 
