@@ -4,18 +4,21 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
 from Orange.classification import KNNLearner
 from Orange.data import Table
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
 from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
-from orangewidget.io import PngFormat, SvgFormat
+from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 
 from orangecontrib.multiview import assign_views
 from orangecontrib.multiview.widgets.common.base import REPORT_WIDTH
+from orangecontrib.multiview.widgets.common.tables import texts_of
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.plots.heatmap import HeatMap
 
 from ..apis import as_table, two_views
+from ..recording import RecordingLearner, numbered_rows
 
 MODELS = ["sepal", "petal", "Concatenated", "Average", "Stack"]
 
@@ -40,9 +43,15 @@ def test_confusion_matrix_and_roc_analysis_accept_the_results(canvas, widget):
     matrix, roc = canvas.open(OWConfusionMatrix), canvas.open(OWROCAnalysis)
     canvas.send(matrix.Inputs.evaluation_results, results)
     canvas.send(roc.Inputs.evaluation_results, results)
-    assert list(matrix.learners) == list(roc.classifier_names) == MODELS
+    assert (
+        list(matrix.learners)
+        == list(roc.classifier_names)
+        == ["Stack", "Concatenated", "Average", "sepal", "petal"]
+    )
     matrix.select_wrong()
-    assert len(canvas.output(matrix.Outputs.selected_data)) == (results.predicted[0] != results.actual).sum()
+    assert len(canvas.output(matrix.Outputs.selected_data)) == round(
+        150 * (1 - widget.evaluation.scores.get_column("CA")[-1])
+    )
     assert not roc.Error.active
 
 
@@ -116,10 +125,12 @@ def test_every_way_of_testing(canvas, widget, iris):
     assert canvas.output(widget.Outputs.scores) is None
     assert widget.Warning.no_test_data.is_shown()
     canvas.send(widget.Inputs.test_data, iris[::5])
+    assert "repeats training rows" in str(widget.Error.failed)
+    canvas.send(widget.Inputs.data, iris[1::5])
     assert len(canvas.output(widget.Outputs.results).actual) == 30
 
 
-@pytest.mark.parametrize("writer", [PngFormat, SvgFormat])
+@pytest.mark.parametrize("writer", [PngFormat, SvgFormat, PdfFormat])
 def test_the_plots_save_as_images(widget, writer, tmp_path):
     sizes = set()
     for page in range(5):
@@ -145,8 +156,89 @@ def test_a_report_of_many_subjects_fits_the_page(canvas):
 
 def test_absent_columns_stop_it_until_the_user_chooses(canvas, widget, iris):
     canvas.choose(widget.sampling_box, "Test data")
-    canvas.send(widget.Inputs.test_data, iris[:, 1:])
+    canvas.send(widget.Inputs.data, iris[::2])
+    canvas.send(widget.Inputs.test_data, iris[1::2, 1:])
     assert "Absent columns" in str(widget.Error.failed)
     canvas.choose(widget.absent_box, "Count as missing")
     assert canvas.output(widget.Outputs.scores).get_column("CA")[-1] > 0.9
     assert canvas.reopen(widget).absent == "missing"
+
+
+def test_guessing_and_intervals_are_in_the_table_the_plot_the_output_and_the_report(canvas, widget):
+    scores, (header, rows) = canvas.output(widget.Outputs.scores), texts_of(widget.scores_model)
+    interval = "{:.3f} to {:.3f}".format(*(scores.get_column(f"CA {end}")[-1] for end in ("low", "high")))
+    assert (header[-1], rows[4][-1]) == ("95% interval of CA", interval)
+    assert rows[5][:3] == ["Guessing", "0.500", "0.333"]
+    plotted = [item.text() for item in widget.plot_view.plot.items() if hasattr(item, "text")]
+    assert {"Guessing", f"{rows[4][2]} ({interval})"} <= set(plotted)
+    assert interval in canvas.report(widget)
+
+
+def test_another_question_needs_no_new_fit(canvas, widget, log):
+    canvas.send(widget.Inputs.data, assign_views(as_table(*numbered_rows()[:2])), wait=False)
+    canvas.send(widget.Inputs.learner, RecordingLearner())
+    n_fits, label = len(log), widget.class_box.itemText(1)
+    canvas.choose(widget.class_box, label)
+    canvas.choose(widget.baseline_box, "a")
+    widget.controls.test_chance.click()
+    canvas.settle(widget)
+    assert len(log) == n_fits > 0
+    _, baseline, chance = widget.verdict.text().splitlines()
+    assert baseline.startswith("The other views")
+    assert "1000 permutations" in chance
+    assert f"for the class '{label}'" in widget.caption.text()
+    reopened = canvas.reopen(widget)
+    assert (reopened.target_class, reopened.baseline, reopened.stack_first) == (label, "a", True)
+    widget.controls.k.setValue(2)
+    assert len(canvas.output(widget.Outputs.results).folds) == 2
+
+
+def test_a_class_or_baseline_that_new_data_lacks_is_shown_as_unset(canvas, widget):
+    canvas.choose(widget.class_box, "Iris-setosa")
+    canvas.choose(widget.baseline_box, "sepal")
+    canvas.send(widget.Inputs.data, assign_views(as_table(*two_views())))
+    assert widget.class_box.currentIndex() == widget.baseline_box.currentIndex() == 0
+    assert len(widget.evaluation.findings) == 1
+
+
+def test_contributions_follow_their_own_score(canvas, widget):
+    widget.tabs.setCurrentIndex(2)
+    assert widget.score_box.currentText() == "LogLoss"
+    canvas.choose(widget.score_box, "CA")
+    assert widget.caption.text().startswith("You can drop sepal and keep petal, at a cost of")
+    assert "in accuracy" in widget.caption.text()
+    sent = canvas.output(widget.Outputs.contributions)
+    np.testing.assert_array_equal(sent.X, widget.evaluation.contributions_in("CA").X)
+
+
+def test_subjects_are_left_out_by_name_and_scored(canvas, widget):
+    X, y = two_views()
+    canvas.choose(widget.sampling_box, "Leave one subject out")
+    canvas.settle(widget)
+    assert "needs subjects" in str(widget.Error.failed)
+    canvas.send(
+        widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 30), y), group="who")
+    )
+    assert canvas.output(widget.Outputs.subject_scores).get_column("Subject").tolist() == list("0123")
+    assert len(canvas.output(widget.Outputs.results).folds) == 4
+
+
+def test_the_methods_are_copied_and_reported(canvas, widget):
+    widget.copy_button.click()
+    assert QApplication.clipboard().text() == widget.evaluation.methods
+    assert "stratified 3-fold cross-validation" in canvas.report(widget)
+
+
+def test_a_saved_plot_has_whole_labels(canvas, widget, iris, tmp_path):
+    name = "Sepal length and width, as measured by Anderson on the Gaspe Peninsula"
+    canvas.send(widget.Inputs.data, assign_views(iris, {name: "sepal*", "petal": "petal*"}))
+    SvgFormat.write_image(str(path := tmp_path / "plot.svg"), attrgetter(widget.graph_name)(widget))
+    assert name in path.read_text(encoding="utf-8")
+
+
+def test_a_released_workflow_keeps_the_order_of_its_models(canvas, iris):
+    widget = canvas.open(OWPerViewEvaluation, {"k": 2, "page_title": "Scores", "__version__": 1})
+    canvas.send(widget.Inputs.data, iris)
+    assert canvas.output(widget.Outputs.results).learner_names == MODELS
+    widget.controls.stack_first.click()
+    assert canvas.output(widget.Outputs.results).learner_names[0] == "Stack"

@@ -1,11 +1,12 @@
 """Per-View Evaluation: which views matter, and is stacking worth it?"""
 
 from functools import partial
+from html import escape
 from typing import Any
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QStandardItemModel
-from AnyQt.QtWidgets import QAbstractItemView, QComboBox, QLabel, QSplitter, QTabBar
+from AnyQt.QtWidgets import QAbstractItemView, QApplication, QComboBox, QLabel, QSplitter, QTabBar
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.evaluation import Results
@@ -14,28 +15,18 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
-from ..core.parallel import Progress
-from ..learners.evaluation import ViewEvaluation, evaluate_views
-from .common.absent_box import ABSENT_TITLES, add_absent_box
+from ..core.evaluation.second_level import FittedModels
+from ..learners.evaluation import ViewEvaluation
+from ..learners.evaluation.fitting import Study
+from .common.absent_box import ABSENT_TITLES
 from .common.base import ComputingWidget
-from .common.choices import ChoiceBox
-from .common.colours import view_colours
 from .common.notes import show_notes
-from .common.tables import show_scores, table_view, texts_of
-from .evaluation.pages import TITLES, Page, listing, page_of
+from .common.tables import table_view
+from .evaluation.controls import AUTOMATIC, add_question_controls, add_sampling_controls, asked, show_controls
+from .evaluation.pages import TITLES, Page, page_of
+from .evaluation.score_table import report_tables, show_table
+from .evaluation.work import Outcome, baselines, evaluate
 from .plots.view import PlotView
-
-SAMPLINGS = {
-    "kfold": "Cross validation",
-    "repeated": "Repeated cross validation",
-    "time": "In time order",
-    "test": "Test data",
-}
-
-
-def _evaluate(data: Table, learner: Learner | None, options: dict[str, Any], progress: Progress) -> Any:
-    evaluation = evaluate_views(data, learner, **options, progress_callback=progress)
-    return evaluation, evaluation.predictions()
 
 
 class OWPerViewEvaluation(ComputingWidget):
@@ -44,7 +35,7 @@ class OWPerViewEvaluation(ComputingWidget):
     icon = "icons/PerViewEvaluation.svg"
     priority = 30
     keywords = "per-view evaluation, multi-view, nested cross validation, compare, shapley"
-    graph_name = "plot_view.plot"
+    graph_name = "plot_view.for_saving"
 
     class Inputs:
         data = Input("Data", Table, default=True)
@@ -55,44 +46,61 @@ class OWPerViewEvaluation(ComputingWidget):
         scores = Output("Scores", Table, dynamic=False)
         results = Output("Evaluation Results", Results)
         contributions = Output("Contributions", Table, dynamic=False)
+        subject_scores = Output("Subject Scores", Table, dynamic=False)
         selected_data = Output("Selected Data", Table, default=True)
         annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
 
     class Warning(OWWidget.Warning):
         about_data = Msg("{}")
+        notes = Msg("{}")
         no_test_data = Msg("Connect Test Data, or choose another way of testing.")
         test_data_unused = Msg("Test Data is connected but not used. Choose Test data to use it.")
 
     sampling = Setting("kfold", schema_only=True)
     absent = Setting("error", schema_only=True)
-    k = Setting(10)
+    k = Setting(AUTOMATIC)
     repeats = Setting(3)
     score = Setting("CA")
+    gain_score = Setting("", schema_only=True)  # of Contributions and Fewer views; by default the loss
+    target_class: str | None = Setting(None, schema_only=True)
+    baseline: str | None = Setting(None, schema_only=True)
+    test_chance = Setting(False)
+    permutations = Setting(1000)
+    stack_first = Setting(True, schema_only=True)
     page_title = Setting(TITLES[0], schema_only=True)
     auto_apply = Setting(True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(980, 580)
+        self.resize(1200, 640)
         self.data: Table | None = None
         self.test_data: Table | None = None
         self.learner: Learner | None = None
         self.evaluation: ViewEvaluation | None = None
-        self.predictions: Table | None = None
+        self.outcome: Outcome | None = None
+        self.fits: tuple[Study, FittedModels] | None = None
         self.chosen: tuple[int, int] | None = None
         self._add_controls()
         self._add_pages()
         self._show_controls()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        # A saved workflow without this setting has widgets downstream that know the models by their places.
+        if "page_title" in settings:
+            settings.setdefault("stack_first", False)
+
     def _add_controls(self) -> None:
-        changed, box = self._on_changed, gui.vBox(self.controlArea, "Test by")
-        self.sampling_box = ChoiceBox(box, self, "sampling", SAMPLINGS, changed)
-        gui.spin(box, self, "k", 2, 100, label="Folds:", callback=changed, alignment=Qt.AlignRight)
-        gui.spin(box, self, "repeats", 2, 100, label="Repeats:", callback=changed, alignment=Qt.AlignRight)
-        self.absent_frame, self.absent_box = add_absent_box(self, changed)
+        add_sampling_controls(self, self._on_sampling)
         self.score_box = QComboBox()
         self.score_box.activated.connect(self._on_score)
         gui.vBox(self.controlArea, "Score to plot").layout().addWidget(self.score_box)
+        add_question_controls(self, self._on_question)
+        box = gui.vBox(self.controlArea, "Output")
+        gui.checkBox(box, self, "stack_first", "List the stack first", callback=self._send_results)
+        self.controls.stack_first.setToolTip("In Evaluation Results, so that Confusion Matrix opens on it.")
+        self.copy_button = gui.button(box, self, "Copy Methods", self._copy_methods, autoDefault=False)
+        self.copy_button.setEnabled(False)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
@@ -100,6 +108,7 @@ class OWPerViewEvaluation(ComputingWidget):
         self.verdict = QLabel(
             textFormat=Qt.PlainText, wordWrap=True, styleSheet="font-weight: bold; padding: 4px"
         )
+        self.verdict.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.tabs = QTabBar(expanding=False, drawBase=False)
         for title in TITLES:
             self.tabs.addTab(title)
@@ -132,73 +141,98 @@ class OWPerViewEvaluation(ComputingWidget):
 
     def handleNewSignals(self) -> None:
         show_notes(self.Warning.about_data, self.data, self.learner)
+        self.fits = None
         self._show_controls()
         self.commit.now()
 
-    def _on_changed(self) -> None:
+    def _on_sampling(self) -> None:
+        self.cancel()  # or the fits of the old folds might still arrive, and be kept
+        self.fits = None
+        self._on_question()
+
+    def _on_question(self) -> None:
         self._show_controls()
         self.commit.deferred()
 
     def _show_controls(self) -> None:
+        show_controls(self)
         on_test_data = self.sampling == "test"
-        self.controls.k.box.setVisible(not on_test_data)
-        self.absent_frame.setVisible(on_test_data)
-        self.controls.repeats.box.setVisible(self.sampling == "repeated")
         self.Warning.no_test_data(shown=on_test_data and self.test_data is None)
         self.Warning.test_data_unused(shown=not on_test_data and self.test_data is not None)
 
     @gui.deferred
     def commit(self) -> None:
-        self.on_done((None, None))
-        options = {
-            "k": self.k,
-            "repeats": self.repeats if self.sampling == "repeated" else 1,
-            "by_time": self.sampling == "time",
-            "test_data": self.test_data if self.sampling == "test" else None,
-            "absent": self.absent,
-        }
+        self.on_done(None)
         ready = self.data is not None and not self.Warning.no_test_data.is_shown()
-        self.compute(partial(_evaluate, self.data, self.learner, options) if ready else None)
+        self.compute(partial(evaluate, self.data, self.learner, *asked(self), self.fits) if ready else None)
 
-    def on_done(self, result: tuple[ViewEvaluation | None, Table | None]) -> None:
-        self.evaluation, self.predictions = evaluation, _ = result
-        self.verdict.setText(evaluation.verdict if evaluation else "")
+    def on_done(self, outcome: Outcome | None) -> None:
+        self.outcome = outcome
+        self.evaluation = evaluation = outcome.evaluation if outcome else None
+        if outcome:
+            self.fits = outcome.study, outcome.fitted
+        self.class_box.offer(self.fits[0].classes if self.fits else [])
+        self.baseline_box.offer(baselines(self.fits[0]) if self.fits else [])
+        self.verdict.setText("\n".join(evaluation.findings) if evaluation else "")
         self.show_missing_views(evaluation.lacking if evaluation else {})
-        self.scores_model.clear()
-        self.score_box.clear()
-        if evaluation is not None:
-            show_scores(
-                self.scores_model, evaluation.scores[listing(evaluation)], view_colours(evaluation.views)
-            )
-            self.score_box.addItems([variable.name for variable in evaluation.scores.domain.attributes])
-            self.score_box.setCurrentText(self.score)
-        self.Outputs.scores.send(evaluation and evaluation.scores)
-        self.Outputs.results.send(evaluation and evaluation.results)
-        self.Outputs.contributions.send(evaluation and evaluation.contributions)
+        notes = evaluation.notes if evaluation else []
+        self.Warning.notes("\n".join(notes), shown=bool(notes))
+        self.copy_button.setEnabled(evaluation is not None)
+        self.Outputs.scores.send(evaluation and evaluation.intervals)
+        self.Outputs.subject_scores.send(outcome and outcome.subject_scores)
+        self._send_results()
+        self._use_scores()
         self.chosen = None
         self._show_page()
         self._send_rows()
 
+    def _send_results(self) -> None:
+        outcome = self.outcome
+        self.Outputs.results.send(
+            outcome and (outcome.stack_first if self.stack_first else outcome.evaluation.results)
+        )
+
+    def _use_scores(self) -> None:
+        show_table(self.scores_model, self.evaluation, self._score_of(TITLES[0]))
+        self.Outputs.contributions.send(
+            self.evaluation and self.evaluation.contributions_in(self._score_of(TITLES[1]))
+        )
+
+    def _scores_for(self, title: str) -> list[str]:
+        """The scores that a page can plot. The first is its default."""
+        if self.evaluation is None or title not in TITLES[:3]:
+            return []
+        deciding = [] if title == TITLES[0] else [self.evaluation.score_named().name]
+        return list(dict.fromkeys(deciding + self.evaluation.score_names))
+
+    def _score_of(self, title: str) -> str:
+        offered, chosen = self._scores_for(title), self.score if title == TITLES[0] else self.gain_score
+        return chosen if chosen in offered else next(iter(offered), "")
+
     def _page(self, title: str) -> Page:
         if self.evaluation is None:
             return Page("")
-        return page_of(
-            self.evaluation,
-            title,
-            self.score_box.currentText(),
-            self.chosen if title == self.page_title else None,
-        )
+        chosen = self.chosen if title == self.page_title else None
+        return page_of(self.evaluation, title, self._score_of(title), chosen)
 
     def _show_page(self, keep_place: bool = False) -> None:
         page = self._page(self.page_title)
         self.scores_table.setVisible(self.page_title == TITLES[0])
-        self.score_box.setEnabled(self.page_title == TITLES[0])
+        self.score_box.clear()
+        self.score_box.addItems(self._scores_for(self.page_title))
+        self.score_box.setCurrentText(self._score_of(self.page_title))
+        self.score_box.setEnabled(self.score_box.count() > 0)
         self.caption.setText(page.caption)
         self.plot_view.show_drawing(page.drawing, keep_place=keep_place)
 
     def _on_score(self) -> None:
-        self.score = self.score_box.currentText()
+        setattr(self, "score" if self.page_title == TITLES[0] else "gain_score", self.score_box.currentText())
+        self._use_scores()
         self._show_page()
+
+    def _copy_methods(self) -> None:
+        if self.evaluation is not None:
+            QApplication.clipboard().setText(self.evaluation.methods)
 
     def _on_page(self, index: int) -> None:
         self._choose(None)
@@ -212,7 +246,7 @@ class OWPerViewEvaluation(ComputingWidget):
             self._send_rows()
 
     def _send_rows(self) -> None:
-        breakdown, table = self._page(self.page_title).breakdown, self.predictions
+        breakdown, table = self._page(self.page_title).breakdown, self.outcome and self.outcome.predictions
         rows: Any = breakdown.rows(*self.chosen) if breakdown and self.chosen else []
         self.Outputs.selected_data.send(table[rows] if table is not None and len(rows) else None)
         self.Outputs.annotated_data.send(create_annotated_table(table, rows))
@@ -224,10 +258,15 @@ class OWPerViewEvaluation(ComputingWidget):
             ("Learner", self.learner or "Auto"),
             ("Sampling", self.evaluation.method),
             ("Absent columns", self.sampling == "test" and ABSENT_TITLES[self.absent]),
-            ("Verdict", self.evaluation.verdict),
+            ("Verdict", " ".join(self.evaluation.findings)),
+            ("Note", " ".join(self.evaluation.notes)),
         ]
         self.report_text_items("Settings", settings)
-        self.report_text_table("Scores", *texts_of(self.scores_model))
+        for number, table in enumerate(report_tables(self.evaluation)):
+            self.report_text_table("" if number else "Scores, with 95% intervals", *table)
         for title in TITLES:
             if (page := self._page(title)).drawing is not None:
                 self.report_drawing(title, page.drawing, page.caption.partition(" Click")[0])
+        self.report_name("Methods")
+        for line in filter(None, self.evaluation.methods.splitlines()):
+            self.report_raw(f"<p>{escape(line)}</p>")

@@ -7,7 +7,7 @@ from Orange.classification import KNNLearner, LogisticRegressionLearner, RandomF
 from Orange.data import Table
 from Orange.evaluation import AUC, CA, F1, MAE, R2, RMSE, LogLoss, MatthewsCorrCoefficient, Precision, Recall
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import average_precision_score, balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -78,8 +78,14 @@ def test_the_scores_are_oranges_own():
         "Recall": Recall(results, **weighted),
         "MCC": MatthewsCorrCoefficient(results),
         "LogLoss": LogLoss(results),
+        "Average precision": [
+            average_precision_score(results.actual, each) for each in results.probabilities
+        ],
     }
-    np.testing.assert_allclose(evaluation.scores.X, np.column_stack([*expected.values()]), atol=1e-9)
+    for name, values in expected.items():  # AUC evens out the folds' class shares, which differ by a row
+        np.testing.assert_allclose(
+            evaluation.scores.get_column(name), values, atol=1e-3 if name == "AUC" else 1e-9
+        )
     assert [variable.name for variable in evaluation.margins.domain.attributes] == list(expected)
 
 

@@ -1,130 +1,133 @@
 """Each view alone, their concatenation, their average and the stack, on the same folds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ..data.dataset import Dataset
-from ..exceptions import numbered
-from ..parallel import Job, Progress, part_of, run_jobs
-from ..splitters import Fold
-from ..stacking.combiners.base import Combiner
-from ..stacking.combiners.linear import Average
-from ..stacking.missing_views import Combinations
+from ..exceptions import numbered, quoted
 from ..stacking.out_of_fold import lone_or_pooled
-from ..stacking.stack import Stack
-from .contributions import Contributions, SubsetPools
-from .intervals import Blocks
-from .nested_cv import CONCATENATED, NestedFits, OuterFold, fit_nested
+from .absence import from_absence, is_telling
+from .contributions import Subset, shapley_value
+from .design import Design
+from .intervals import Estimates, Replicates, Scoring
+from .nested_cv import CONCATENATED
+from .second_level import FittedModels, PoolScores
 
 AVERAGE, STACK = "Average", "Stack"
-#: A gain below this share of the rival's loss is negligible, however consistent it is.
-LEAST_GAIN = 0.005
 
-Estimate = tuple[float, float]  # a mean, and half its 95% interval
+
+class BestSubset(NamedTuple):
+    """The best views of one number."""
+
+    views: list[str]  # the usual choice
+    share: float  # of the folds that made it
+    scores: Estimates
+    gain: Estimates  # over the pool of all views, so mostly negative
+
+
+class Rival(NamedTuple):
+    """A model that the stack is compared with."""
+
+    views: list[str]
+    scores: dict[str, float]
+    gain: Estimates  # the stack's
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Losses are log loss, or squared error."""
+    """Everything is given in each of the target's scores, and a gain is positive."""
 
-    predictions: dict[str, np.ndarray]  # by model: for the folds' test rows, laid end to end
-    blocks: Blocks
-    unique: dict[str, Estimate]  # by view
-    shapley: dict[str, Estimate]
-    all_views: Estimate | None  # what the members on all views add, if there are any
-    best_subsets: list[tuple[list[str], float, Estimate]]  # by size: the usual choice, how usual, the loss
-    best_view: str
-    gains: tuple[Estimate, Estimate]  # the stack's, over the best view and over concatenation
-    verdict: str
+    scoring: Scoring
+    predictions: dict[str, np.ndarray]  # by model, for the tested rows
+    from_values: np.ndarray  # the stack's predictions, without what the absence of views says
+    scores: dict[str, Estimates]  # by model
+    chance: dict[str, float]
+    unique: dict[str, Estimates]  # by view
+    shapley: dict[str, Estimates]
+    all_views: Estimates | None  # what the members on all views add, if there are any
+    best_subsets: list[BestSubset]  # by size
+    best_view: Rival
+    concatenation: Rival
+    baseline: Rival | None
+    absence: dict[str, Estimates]  # for each view that some rows lack, the scores of that fact alone
+    telling: list[str]  # the views whose absence predicts the target
 
 
-def compare(stack: Stack, data: Dataset, outer: Sequence[Fold], seed: int, progress: Progress) -> Comparison:
-    """All fitting, the combiners' included, happens inside a fold's training rows."""
-    fits = fit_nested(stack, data, outer, seed, part_of(progress, 0, 0.8))
-    layout = NestedFits([], fits.n_stacked, fits.concatenated, fits.views)
-    worker_payload = (stack.combiner, fits.folds[0].test.features.take(np.arange(0)))
-    jobs = [
-        Job(partial(_second_level, layout, stack.combiner, seed, number), fold, worker_payload)
-        for number, fold in enumerate(fits.folds)
-    ]
-    by_model, calibrated, parts = zip(*run_jobs(jobs, stack.n_jobs, part_of(progress, 0.8, 1)), strict=True)
+def compare(
+    fitted: FittedModels, design: Design, baseline: Sequence[str], may_cancel: Callable[[], object]
+) -> Comparison:
+    """Score every model, with the target of `design`. No learner is fitted here."""
+    fits, choices = fitted.first_level, fitted.choices
+    views, scoring = list(fits.views), Scoring(design, fitted.seed)
+    having = fitted.having
+    by_absence = {i: from_absence(design, mask) for i, mask in enumerate(having) if not mask.all()}
+    telling = [view for view, predictions in by_absence.items() if is_telling(design, predictions)]
+    models = PoolScores(fitted, scoring, telling, may_cancel)
+    every = frozenset(range(len(views)))
 
-    views, blocks = list(fits.views), Blocks.of(data, outer, seed)
     names = [*numbered([CONCATENATED, AVERAGE, STACK, *views])[3:], CONCATENATED, AVERAGE, STACK]
-    predictions = np.concatenate(by_model, axis=1)
-    tested = data.select(()).take(np.concatenate([fold.test for fold in outer]))
-
-    def estimates(arrays: Sequence[np.ndarray]) -> list[Estimate]:
-        return [blocks.mean_and_margin(row) for row in np.atleast_2d(np.hstack(arrays))]
-
-    # A rival counts as it is or calibrated, whichever is better: calibration is no gain of stacking.
-    rivals = [
-        min(tested.losses(raw), pooled, key=np.mean)
-        for raw, pooled in zip(predictions, np.hstack(calibrated), strict=False)
-    ]
-    best = min(range(len(views)), key=lambda view: rivals[view].mean())
-    over_view, over_concatenation = (
-        rival - tested.losses(predictions[-1]) for rival in (rivals[best], rivals[-1])
+    predictions = [design.joined(by_fold) for by_fold in zip(*fitted.predictions, strict=True)]
+    from_values = (
+        models.from_values(fitted.combiner, range(fits.n_stacked), every) if telling else predictions[-1]
     )
-    gains = blocks.mean_and_margin(over_view), blocks.mean_and_margin(over_concatenation)
-    chosen = [
-        Counter(subsets).most_common(1)[0]
-        for subsets in zip(*(part.best_subsets for part in parts), strict=True)
-    ]
+    for view in telling:
+        positions = fits.views[views[view]]
+        predictions[view] = models.from_values(lone_or_pooled(positions), positions, frozenset([view]))
+    scored = [*map(scoring, predictions)]
+    cases = scoring.cases(predictions[-1])
+    gains = partial(scoring.gains, reference=scored[-1], cases=cases)
+
+    def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = scored[-1]) -> Rival:
+        # It counts as it is or calibrated, whichever scores better: calibration is no gain of stacking.
+        best = np.where(scoring.signs * (ways[-1][0] - ways[0][0]) > 0, ways[-1], ways[0])
+        values = {score.name: float(value) for score, value in zip(scoring.scores, best[0], strict=True)}
+        return Rival([views[view] for view in sorted(subset)], values, gains(own - best))
+
+    def ways_of(subset: Subset) -> list[Replicates]:
+        return [models.of_views(subset), *([scored[min(subset)]] if len(subset) == 1 else [])]
+
+    def best_subset(subsets: tuple[Subset, ...]) -> BestSubset:
+        (usual, count), own = Counter(subsets).most_common(1)[0], models.of_subsets(subsets)
+        names, share = [views[view] for view in sorted(usual)], count / len(subsets)
+        return BestSubset(names, share, scoring.estimates(own, cases), gains(own - whole))
+
+    whole, base = models.of_views(every), frozenset(map(views.index, baseline))
+    best = min((frozenset([view]) for view in every), key=lambda one: min(map(scoring.badness, ways_of(one))))
+    # The prior always names one class. What another way of guessing gains over that is no view's merit.
+    chance = scoring.chance()
+    unearned = (np.array(list(chance.values())) - models.of_views(frozenset())[0]) / len(views)
+    spanning = fits.folds[0].held_out.members[fits.n_stacked - 1].spans
     return Comparison(
+        scoring,
         dict(zip(names, predictions, strict=True)),
-        blocks,
-        dict(zip(views, estimates([part.unique for part in parts]), strict=True)),
-        dict(zip(views, estimates([part.shapley for part in parts]), strict=True)),
-        estimates([part.all_views for part in parts])[0] if stack.members[-1].spans else None,
-        [
-            ([views[view] for view in sorted(subset)], count / len(parts), loss)
-            for (subset, count), loss in zip(
-                chosen, estimates([part.subset_losses for part in parts]), strict=True
-            )
-        ],
-        views[best],
-        gains,
-        _verdict(views[best], gains, (rivals[best].mean(), rivals[-1].mean()), data.target.loss_name),
+        from_values,
+        {
+            name: scoring.estimates(replicates, scoring.cases(each))
+            for name, replicates, each in zip(names, scored, predictions, strict=True)
+        },
+        chance,
+        {view: gains(whole - models.of_views(every - {i})) for i, view in enumerate(views)},
+        {
+            view: gains(shapley_value(i, choices, models.of_subsets) - unearned)
+            for i, view in enumerate(views)
+        },
+        gains(models.of_members(range(fits.n_stacked), every) - whole) if spanning else None,
+        [*map(best_subset, zip(*(each.best for each in choices), strict=True))],
+        rival(best, ways_of(best)),
+        rival(every, [scored[-3], models.of_members(fits.concatenated)]),
+        rival(base, ways_of(base), scoring(from_values) if telling else scored[-1]) if base else None,
+        {views[i]: scoring.estimates(scoring(each), scoring.cases(each)) for i, each in by_absence.items()},
+        [views[i] for i in telling],
     )
 
 
-def _second_level(
-    layout: NestedFits, combiner: Combiner, seed: int, number: int, fold: OuterFold
-) -> tuple[np.ndarray, np.ndarray, Contributions]:
-    """Each model's predictions; each rival's losses once the pool has calibrated it; the contributions."""
-
-    def combined(positions: list[int], how: Combiner) -> np.ndarray:
-        return (
-            Combinations(how, fold.held_out, seed)
-            .among(positions)
-            .predict(fold.predictions, fold.test.features)
-        )
-
-    views = list(layout.views.values())
-    rivals = [*views, layout.concatenated]
-    models = [combined(positions, lone_or_pooled(positions)) for positions in rivals]
-    models.append(combined([position for view in views for position in view], Average()))
-    models.append(combined(list(range(layout.n_stacked)), combiner))
-    pools = SubsetPools(fold, views, seed)
-    contributions = pools.contributions(layout.n_stacked, np.random.default_rng([seed, number]))
-    return (
-        np.stack(models),
-        np.stack([pools.loss_of_members(positions) for positions in rivals]),
-        contributions,
-    )
-
-
-def _verdict(view: str, gains: Sequence[Estimate], rival_losses: Sequence[float], loss: str) -> str:
-    def judged(gain: Estimate, rival_loss: float) -> str:
-        mean, margin = gain
-        if not abs(mean) > max(margin, LEAST_GAIN * rival_loss):  # also when there is no interval
-            return "shows no clear gain over"
-        return "beats" if mean > 0 else "is worse than"
-
-    over_view, over_all = map(judged, gains, rival_losses)
-    return f"In {loss}, the stack {over_view} the best single view ({view}) and {over_all} concatenation."
+def check_baseline(baseline: Sequence[str], views: list[str]) -> None:
+    """Refuse a baseline that is no proper part of the views."""
+    if unknown := [view for view in baseline if view not in views]:
+        raise ValueError(f"The baseline {quoted(unknown)} is not among the stack's views: {quoted(views)}.")
+    if set(baseline) == set(views):
+        raise ValueError("The baseline holds every view, so no other view is left to add to it.")

@@ -1,49 +1,172 @@
-"""Intervals that allow for overlapping training sets: Nadeau and Bengio's corrected resampled t (2003)."""
+"""Any target's scores, and differences between them, with 95% intervals.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+The variance comes from a jackknife over blocks of independent rows, so a score need not be a mean over rows.
+It is widened for overlapping training sets, by the factor of Nadeau and Bengio (2003).
+"""
+
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-from ..data.dataset import Dataset
-from ..splitters import Fold, make_folds
-from ..splitters.rule import can_split, split_time
+from ..splitters.rule import periods, split_time
+from ..targets import Folding, Score
+from .design import Design, is_shared, units_of
 
-BLOCKS_OF_ONE_TEST_SET = 10
+LEVEL = 0.975
+Z = float(ndtri(LEVEL))
+#: More blocks steady the variance, which matters on few rows.
+BLOCKS, BLOCKS_OF_FEW_ROWS, FEW_ROWS = 10, 20, 500
+#: Blocks with so many rows, and so many of each stratum, are scored alone. That is quicker and as good.
+ROWS_TO_SCORE_ALONE, RAREST_TO_SCORE_ALONE = 100, 5
+MOST_CELLS_FOR_JACKKNIFE = 200_000
+
+#: Shape (1 + n_blocks, n_scores): the scores, then the scores without each block. These add and subtract.
+Replicates: TypeAlias = np.ndarray
 
 
-@dataclass(frozen=True)
-class Blocks:
-    """Parts of the test predictions, whose scores scatter about the whole's."""
+class Estimate(NamedTuple):
+    """A value and its 95% interval, whose ends are NaN if there is none."""
 
-    places: list[np.ndarray]  # among the folds' test rows, laid end to end
-    overlap: float  # test rows over training rows; zero where there is one training set
+    value: float
+    low: float
+    high: float
 
-    @classmethod
-    def of(cls, data: Dataset, folds: Sequence[Fold], seed: int) -> Self:
-        """The folds; or for a single test set, parts of it that keep groups whole."""
-        sizes = [len(fold.test) for fold in folds]
-        if len(folds) > 1:
-            places = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-            return cls(places, sum(sizes) / sum(len(fold.train) for fold in folds))
-        test = data.take(folds[0].test)
-        if not can_split(test):
-            return cls([np.arange(len(test))], 0)
-        if (time := split_time(test)) is not None:
-            return cls(np.array_split(np.argsort(time), min(BLOCKS_OF_ONE_TEST_SET, len(test))), 0)
-        return cls([fold.test for fold in make_folds(test, "kfold", BLOCKS_OF_ONE_TEST_SET, seed)], 0)
+    @property
+    def margin(self) -> float:
+        """The distance to the farther end."""
+        return max(self.value - self.low, self.high - self.value)
 
-    def margin(self, scores: Sequence[float]) -> float:
-        """Half the 95% interval, from each block's score. NaN if fewer than two blocks have one."""
-        known = np.array(scores)[np.isfinite(scores)]
-        if len(known) < 2:
-            return np.nan
-        return float(
-            stdtrit(len(known) - 1, 0.975) * np.sqrt(known.var(ddof=1) * (1 / len(known) + self.overlap))
-        )
 
-    def mean_and_margin(self, values: np.ndarray) -> tuple[float, float]:
-        """Of a value for each test row."""
-        return float(values.mean()), self.margin([values[places].mean() for places in self.places])
+#: By the score's name.
+Estimates: TypeAlias = dict[str, Estimate]
+
+
+class Scoring:
+    """Scores predictions for a design's tested rows."""
+
+    def __init__(self, design: Design, seed: int) -> None:
+        self.design, self.target, self.y = design, design.data.target, design.tested.y
+        self.scores = self.target.all_scores
+        self.signs = np.array([1 if score.higher_is_better else -1 for score in self.scores])
+        self._deciding = [score.name for score in self.scores].index(self.target.deciding_score)
+        units = units_of(design.data)[design.rows]
+        self._blocks = _blocks(design, units, seed)
+        self._alone = self._can_score_alone()
+        #: One tested row for each independent case. Rows that share a subject and its target are one.
+        self._cases = np.unique(units if is_shared(self.y, units) else design.rows, return_index=True)[1]
+        self._widening = 1.0
+        if (n_folds := len(design.folds)) > 1:
+            overlap = len(design.rows) / sum(len(fold.train) for fold in design.folds)
+            self._widening += overlap * n_folds / design.repeats
+
+    def _can_score_alone(self) -> bool:
+        if len(self.y) * self.target.n_outputs > MOST_CELLS_FOR_JACKKNIFE:
+            return True
+        if min(map(len, self._blocks)) < ROWS_TO_SCORE_ALONE * self.design.repeats:
+            return False
+        if (strata := self.target.strata(self.y)) is None:
+            return False  # a block's own spread would change a score such as R2
+        counts = np.array([np.bincount(strata[rows], minlength=strata.max() + 1) for rows in self._blocks])
+        return bool(counts[:, counts.any(axis=0)].min() >= RAREST_TO_SCORE_ALONE * self.design.repeats)
+
+    def of_rows(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        """Return the scores of some tested rows."""
+        codes, even = self.design.folding
+        return np.array(self.target.scores(predictions[rows], self.y[rows], Folding(codes[rows], even)))
+
+    def __call__(self, predictions: np.ndarray) -> Replicates:
+        """Score one model's predictions."""
+        whole, every = self.of_rows(predictions, slice(None)), np.arange(len(self.y))
+        if len(self._blocks) < 2:
+            return whole[None]
+        if not self._alone:
+            return np.array([whole, *(self.of_rows(predictions, np.delete(every, b)) for b in self._blocks)])
+        parts = np.ma.masked_invalid([self.of_rows(predictions, rows) for rows in self._blocks])
+        sizes = np.array([len(rows) for rows in self._blocks])
+        pulls = (parts - np.ma.average(parts, axis=0, weights=sizes)) * (sizes / (len(every) - sizes))[
+            :, None
+        ]
+        return np.vstack([whole, whole - pulls.filled(np.nan)])
+
+    def badness(self, replicates: Replicates) -> float:
+        """Return the deciding score, with the sign that makes lower better."""
+        return float(-self.signs[self._deciding] * replicates[0, self._deciding])
+
+    def chance(self) -> dict[str, float]:
+        """Return what guessing scores: from each fold's training rows, or if better, from the tested rows.
+
+        In time order only the former counts, since no guess can know the future.
+        """
+        design = self.design
+        best = np.array(self.target.chance_scores(design.priors, self.y, design.folding))
+        if split_time(design.data) is None:
+            prior = np.tile(self.target.prior(self.y, np.ones(len(self.y))), (len(self.y), 1))
+            best = self.signs * np.fmax(
+                self.signs * best, self.signs * self.target.chance_scores(prior, self.y)
+            )
+        return {score.name: float(value) for score, value in zip(self.scores, best, strict=True)}
+
+    def cases(self, predictions: np.ndarray) -> list[float]:
+        """Return the number of independent cases behind each score."""
+        return self.target.cases(predictions[self._cases], self.y[self._cases])
+
+    def _margins(self, replicates: Replicates) -> list[float]:
+        margins = []
+        for column in replicates[1:].T:
+            n_blocks = len(known := column[np.isfinite(column)])
+            variance = known.var() * (n_blocks - 1) * self._widening if n_blocks > 1 else np.nan
+            margins.append(float(stdtrit(max(n_blocks - 1, 1), LEVEL) * np.sqrt(variance)))
+        return margins
+
+    def estimates(self, replicates: Replicates, cases: list[float]) -> Estimates:
+        """Return each score, with an interval that stays within its possible values."""
+        columns = zip(self.scores, replicates[0].tolist(), self._margins(replicates), cases, strict=True)
+        return {score.name: _interval(score, *rest) for score, *rest in columns}
+
+    def gains(self, difference: Replicates, reference: Replicates, cases: list[float]) -> Estimates:
+        """Return differences of scores, signed so that a gain is positive.
+
+        Models that agree on all n cases may still differ on about 4 in n new ones, so no interval is
+        narrower than that share of the score's range, or of the `reference` model's distance from perfect.
+        """
+        gains, margins = {}, self._margins(difference)
+        for i, score in enumerate(self.scores):
+            value, span = float(self.signs[i] * difference[0, i]), float(np.ptp(score.possible))
+            scale = span if np.isfinite(span) else abs(reference[0, i] - _perfect(score))
+            margin = float(np.maximum(margins[i], scale * Z**2 / (cases[i] + Z**2)))
+            gains[score.name] = Estimate(value, max(value - margin, -span), min(value + margin, span))
+        return gains
+
+
+def _blocks(design: Design, units: np.ndarray, seed: int) -> list[np.ndarray]:
+    """The tested rows in periods, or in random sets of whole units."""
+    if (time := split_time(design.tested)) is not None:
+        codes = periods(time, BLOCKS)
+    else:
+        units = np.unique(units, return_inverse=True)[1]
+        few = len(design.rows) <= FEW_ROWS * design.repeats or units.max() < BLOCKS_OF_FEW_ROWS
+        places = np.random.default_rng(seed).permutation(units.max() + 1)
+        codes = places[units] % (BLOCKS_OF_FEW_ROWS if few else BLOCKS)
+    return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
+def _perfect(score: Score) -> float:
+    return score.possible[score.higher_is_better]
+
+
+def _interval(score: Score, value: float, margin: float, cases: float) -> Estimate:
+    least, greatest = score.possible
+    if np.isfinite(span := greatest - least):
+        # Wilson's interval, for the number of cases that gives this margin, but no more than there are.
+        share = float(np.clip((value - least) / span, 0, 1))
+        spread, looseness = share * (1 - share), Z**2 / max(cases, 1e-9)
+        if spread > 1e-12 and margin > 0:
+            looseness = max(looseness, (margin / span) ** 2 / spread)
+        reach = np.sqrt(looseness * spread + looseness**2 / 4) * np.array([-1, 1])
+        ends = least + span * np.clip((share + looseness / 2 + reach) / (1 + looseness), 0, 1)
+    else:
+        # Errors are skewed, so the interval is symmetric in the logarithm of the distance from perfect.
+        distance = value - _perfect(score)
+        ends = _perfect(score) + distance * np.exp(np.array([-1, 1]) * margin / (abs(distance) or 1))
+    return Estimate(value, float(np.minimum(ends.min(), value)), float(np.maximum(ends.max(), value)))

@@ -18,6 +18,8 @@ from ..stacking.stack import Stack
 from ..views.missing import rows_for_members
 
 CONCATENATED = "Concatenated"
+#: Sharing fits between k folds takes k * k / 2 of them. Beyond this many, ten inner folds each take fewer.
+MOST_FOLDS_SHARED = 21
 
 
 @dataclass(frozen=True)
@@ -82,13 +84,14 @@ def _inner_folds(stack: Stack, data: Dataset, outer: Sequence[Fold], number: int
     # Each repetition of k-fold tests every row once.
     n_repetitions, left_over = divmod(sum(len(fold.test) for fold in outer), len(data))
     k = len(outer) // n_repetitions if n_repetitions and not left_over else 0
-    if k > 2 and stack.blending in ("auto", "kfold"):
+    if 2 < k <= MOST_FOLDS_SHARED and stack.blending in ("auto", "kfold"):
         others = [
             outer[other].test
             for other in range(number - number % k, number - number % k + k)
             if other != number
         ]
-        return [Fold(np.setdiff1d(train, rows, assume_unique=True), rows) for rows in others]
+        others = [rows[np.isin(rows, train)] for rows in others]  # balancing may have left some out
+        return [Fold(np.setdiff1d(train, rows, assume_unique=True), rows) for rows in others if len(rows)]
     return stack.folds_within(data, seed, train)
 
 

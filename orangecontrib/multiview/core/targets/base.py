@@ -1,7 +1,7 @@
 """What the engine asks of any kind of target. Predictions have the shape (n_samples, n_outputs)."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -10,13 +10,32 @@ from ...persistence import Saved
 T = TypeVar("T")
 
 
+class Score(NamedTuple):
+    """What an evaluation needs to know of a score."""
+
+    name: str  # its column's
+    phrase: str  # as a sentence says it
+    possible: tuple[float, float] = (0, 1)  # at least the better end is finite
+    higher_is_better: bool = True
+    ranks: bool = False  # whether it compares rows with each other
+    listed: bool = True  # whether the table of scores has it
+
+
+class Folding(NamedTuple):
+    """Which model predicted each row. A score that ranks rows must not take models' offsets for skill."""
+
+    codes: np.ndarray
+    even: bool  # whether all folds have the same share of each stratum
+
+
 class Target(Saved, ABC):
     """A kind of target. The rows' values, `y`, are kept in the dataset."""
 
     kind: ClassVar[str]  # its keyword in `choose`
     loss_name: ClassVar[str]  # as a sentence says it
     headings: ClassVar[tuple[str, str]]  # of the mean loss and of `score` in a table
-    score_names: ClassVar[tuple[str, ...]]  # of `scores`
+    all_scores: ClassVar[tuple[Score, ...]]  # what `scores` returns
+    deciding_score: ClassVar[str]  # the name of the one that verdicts rest on
     #: The class labels. There are none unless the target is categorical.
     labels: np.ndarray = np.empty(0, dtype=object)
 
@@ -66,5 +85,43 @@ class Target(Saved, ABC):
         """Return the one score that summaries show. Higher is better."""
 
     @abstractmethod
-    def scores(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
-        """Return the scores in `score_names`, as Orange's Test and Score defines them."""
+    def scores(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
+        """Return the values of `all_scores`, with NaN for one that these rows do not define."""
+
+    def chance_scores(self, priors: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
+        """Return what guessing scores, given the prior that each row would be guessed from."""
+        return self.scores(priors, y, folding)
+
+    def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
+        """Return how many of these independent rows each score rests on. It bounds the score's precision."""
+        return [len(y)] * len(self.all_scores)
+
+    def focused_on(self, label: object, y: np.ndarray) -> Self:
+        """Return a target whose scores are those of one class, or with None, the usual ones for `y`."""
+        if label is not None:
+            raise ValueError(f"A target class was given, but the target holds {self.kind}.")
+        return self
+
+    def allowing_for(self, predictions: np.ndarray, trained_on: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return predictions that do not rule out values of `y` only because `trained_on` lacks them."""
+        return predictions
+
+    def shifted(self, predictions: np.ndarray, prior: np.ndarray, new_prior: np.ndarray) -> np.ndarray:
+        """Return what the same evidence would predict from `new_prior`. Each row has its own `prior`."""
+        return predictions - prior + new_prior
+
+    def residuals(self, y: np.ndarray) -> np.ndarray:
+        """Return how each row differs from the prior, in columns. The test against chance permutes these."""
+        return self.perfect(y) - self.prior(y, np.ones(len(y)))
+
+    def expected_residuals(self, predictions: np.ndarray) -> np.ndarray:
+        """Return columns that rise with those of `residuals` if the predictions are good."""
+        return predictions
+
+    def describe(self, y: np.ndarray) -> str:
+        """Return a few words on the values, for a paper."""
+        return self.kind
+
+    def describe_scores(self) -> str:
+        """Return whole sentences on what the scores' names leave open, if anything."""
+        return ""

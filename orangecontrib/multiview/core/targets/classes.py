@@ -1,14 +1,19 @@
 """A categorical target."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
-from scipy.stats import rankdata
 
 from ..data.matrices import one_hot
+from ..exceptions import quoted
 from ..limits import check_classes
-from .base import Target
+from .base import Folding, Score, Target
+from .ranking import chance_average_precision, ranking_scores
 
 #: Log loss counts a smaller probability as this one, as scikit-learn and Test and Score do.
 LEAST_PROBABILITY = float(np.finfo(float).eps)
+MOST_CLASSES_DESCRIBED = 12
 
 
 def true_class_probabilities(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -25,7 +30,22 @@ class Classes(Target):
     """`y` holds positions in `labels`, and a prediction is a probability for each label."""
 
     kind, loss_name, headings = "classes", "log loss", ("LogLoss", "CA")
-    score_names = ("AUC", "CA", "Balanced CA", "F1", "Precision", "Recall", "MCC", "LogLoss")
+    all_scores = (
+        Score("AUC", "AUC", ranks=True),
+        Score("CA", "accuracy"),
+        Score("Balanced CA", "balanced accuracy"),
+        Score("F1", "F1"),
+        Score("Precision", "precision"),
+        Score("Recall", "recall"),
+        Score("MCC", "MCC", (-1, 1)),
+        Score("LogLoss", loss_name, (0, np.inf), higher_is_better=False),
+        Score("Average precision", "average precision"),
+    )
+    deciding_score = "LogLoss"
+    #: The position of the class that is scored against the rest. Without one, scores average the classes.
+    focus: int | None = None
+    #: The positions of the classes whose rankings are scored; by default, all.
+    sought: tuple[int, ...] | None = None
 
     def __init__(self, labels: np.ndarray) -> None:
         self.labels = labels
@@ -58,22 +78,103 @@ class Classes(Target):
     def score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:
         return float(np.average(1 - self.errors(predictions, y), weights=weights))
 
-    def scores(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
-        # All come from one confusion matrix, because Orange's scorers are slow and fail on absent classes.
+    def scores(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
+        # Most come from one confusion matrix, because Orange's scorers are slow and fail on absent classes.
         n_rows, n_classes = predictions.shape
         matrix = np.bincount(y * n_classes + predictions.argmax(axis=1), minlength=n_classes**2)
         matrix = matrix.reshape(n_classes, -1)
         right, sizes, called = np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0)
         accuracy, shares = right.sum() / n_rows, sizes / n_rows
         spread = np.sqrt((1 - shares @ shares) * (1 - (called / n_rows) @ (called / n_rows)))
-        rank_sums = np.bincount(y, rankdata(predictions, axis=0)[np.arange(n_rows), y], n_classes)
+        auc, average_precision = self._ranking_scores(predictions, y, sizes, folding)
         return [
-            (rank_sums - sizes * (sizes + 1) / 2).sum() / (sizes @ (n_rows - sizes)),
+            auc,
             accuracy,
             (right[sizes > 0] / sizes[sizes > 0]).mean(),
-            shares @ (2 * right / np.maximum(sizes + called, 1)),
-            shares @ (right / np.maximum(called, 1)),
-            accuracy,  # recall, weighted by the classes' sizes
+            *self._retrieval_scores(right, sizes, called),
             (accuracy - shares @ called / n_rows) / spread if spread > 1e-12 else 0,
             log_losses(predictions, y).mean(),
+            average_precision,
         ]
+
+    def _ranking_scores(
+        self, predictions: np.ndarray, y: np.ndarray, sizes: np.ndarray, folding: Folding | None
+    ) -> tuple[float, float]:
+        """AUC, weighted by each class's pairs of rows, and average precision, unweighted."""
+        ranked = self._sought(sizes)
+        scores = np.reshape([ranking_scores(predictions[:, i], y == i, folding) for i in ranked], (-1, 2))
+        if not (known := np.isfinite(scores[:, 0])).any():
+            return np.nan, np.nan
+        pairs = (sizes * (len(y) - sizes))[ranked]
+        return np.average(scores[known, 0], weights=pairs[known]), scores[known, 1].mean()
+
+    def _sought(self, sizes: np.ndarray) -> list[int]:
+        return [i for i in self.sought or range(len(sizes)) if sizes[i]]
+
+    def _retrieval_scores(self, right: np.ndarray, sizes: np.ndarray, called: np.ndarray) -> np.ndarray:
+        """F1, precision and recall: of the class in focus, or weighted by the classes' sizes."""
+        totals = np.array([(sizes + called) / 2, called, sizes])
+        by_class = right / np.where(totals > 0, totals, 1)
+        if self.focus is None:
+            return by_class @ sizes / sizes.sum()
+        return by_class[:, self.focus] if sizes[self.focus] else np.full(3, np.nan)
+
+    def chance_scores(self, priors: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
+        # Always naming one class does badly in these scores, so drawing classes at random counts too.
+        scores, sizes = np.array(self.scores(priors, y, folding)), np.bincount(y, minlength=self.n_outputs)
+        right = np.bincount(y, true_class_probabilities(priors, y), self.n_outputs)
+        scores[3:6] = np.maximum(scores[3:6], self._retrieval_scores(right, sizes, priors.sum(axis=0)))
+        if sought := self._sought(sizes):
+            scores[-1] = np.mean([chance_average_precision(sizes[i], len(y)) for i in sought])
+        return [0.5, *scores[1:]]
+
+    def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
+        n_rows, sizes = len(y), np.bincount(y, minlength=self.n_outputs)
+        sides = sizes if self.focus is None else np.array([sizes[self.focus], n_rows - sizes[self.focus]])
+        unlike, unlike_sides = (float(n_rows - counts @ counts / n_rows) for counts in (sizes, sides))
+        balanced = np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()
+        found = called = float(n_rows)
+        if self.focus is not None:
+            found, called = sizes[self.focus], float(np.sum(predictions.argmax(axis=1) == self.focus))
+        correlated, sought = min(n_rows, 2 * unlike), sizes[self._sought(sizes)].sum()
+        return [unlike_sides, n_rows, balanced, found, called, found, correlated, correlated, sought]
+
+    def focused_on(self, label: object, y: np.ndarray) -> Self:
+        target, present = copy(self), np.unique(y)
+        names = [str(each) for each in self.labels[present]]
+        if label is not None:
+            if str(label) not in names:
+                raise ValueError(f"No row is of the target class '{label}'. The classes are {quoted(names)}.")
+            target.focus = int(present[names.index(str(label))])
+            target.sought = (target.focus,)
+        elif len(present) == 2:
+            target.sought = (int(min(present[::-1], key=np.bincount(y).__getitem__)),)
+        return target
+
+    def allowing_for(self, predictions: np.ndarray, trained_on: np.ndarray, y: np.ndarray) -> np.ndarray:
+        # After n rows without a new class, the chance of one is about 1 in n + 1.
+        sizes, trained = (np.bincount(each, minlength=self.n_outputs) for each in (y, trained_on))
+        unseen = (sizes > 0) & (trained == 0)
+        if not unseen.any():
+            return predictions
+        return (predictions * len(trained_on) + unseen / unseen.sum()) / (len(trained_on) + 1)
+
+    def shifted(self, predictions: np.ndarray, prior: np.ndarray, new_prior: np.ndarray) -> np.ndarray:
+        odds = np.maximum(predictions, LEAST_PROBABILITY) / np.maximum(prior, LEAST_PROBABILITY) * new_prior
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def describe(self, y: np.ndarray) -> str:
+        present, sizes = np.unique(y, return_counts=True)
+        if len(present) > MOST_CLASSES_DESCRIBED:
+            return f"{len(present)} classes of {sizes.min()} to {sizes.max()} rows"
+        return ", ".join(f"{size} '{self.labels[i]}'" for i, size in zip(present, sizes, strict=True))
+
+    def describe_scores(self) -> str:
+        if self.focus is not None:
+            label = self.labels[self.focus]
+            return f"AUC, F1, precision, recall and average precision are for the class '{label}'."
+        sought = f"for the class '{self.labels[self.sought[0]]}'" if self.sought else "their plain mean"
+        return (
+            "F1, precision and recall are averages over the classes, weighted by their sizes; "
+            f"average precision is {sought}."
+        )

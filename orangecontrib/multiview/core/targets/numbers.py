@@ -2,14 +2,20 @@
 
 import numpy as np
 
-from .base import Target
+from .base import Folding, Score, Target
 
 
 class Numbers(Target):
     """A prediction is one number."""
 
     kind, loss_name, headings = "numbers", "squared error", ("MSE", "R2")
-    score_names = ("RMSE", "MAE", "R2")
+    all_scores = (
+        Score("RMSE", "RMSE", (0, np.inf), higher_is_better=False),
+        Score("MAE", "MAE", (0, np.inf), higher_is_better=False),
+        Score("R2", "R2", (-np.inf, 1)),
+        Score("MSE", loss_name, (0, np.inf), higher_is_better=False, listed=False),
+    )
+    deciding_score = "MSE"
 
     def perfect(self, y: np.ndarray) -> np.ndarray:
         return y[:, None]
@@ -24,6 +30,9 @@ class Numbers(Target):
         variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
         return float(1 - np.average(self.losses(predictions, y), weights=weights) / (variance or np.nan))
 
-    def scores(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
+    def scores(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         losses = self.losses(predictions, y)
-        return [np.sqrt(losses.mean()), np.sqrt(losses).mean(), self.score(predictions, y)]
+        return [np.sqrt(losses.mean()), np.sqrt(losses).mean(), self.score(predictions, y), losses.mean()]
+
+    def describe(self, y: np.ndarray) -> str:
+        return f"mean {y.mean():.4g}, standard deviation {y.std(ddof=1):.4g}"

@@ -23,6 +23,7 @@ class Breakdown:
     values: np.ndarray
     higher_is_better: bool
     column_of_prediction: np.ndarray | None  # None where the columns are models too
+    score: str = ""  # the name of the values
 
     @property
     def table(self) -> Table:
@@ -65,7 +66,8 @@ def _scored(title: str, results: Results, columns: list[str], codes: np.ndarray)
     classes = results.domain.has_discrete_class
     by_row = results.predicted == results.actual if classes else (results.predicted - results.actual) ** 2
     means = np.array([np.bincount(codes, each) for each in by_row]) / np.bincount(codes)
-    return Breakdown(title, results, columns, means if classes else np.sqrt(means), classes, codes)
+    score = "CA" if classes else "RMSE"
+    return Breakdown(title, results, columns, means if classes else np.sqrt(means), classes, codes, score)
 
 
 def by_agreement(results: Results) -> Breakdown:

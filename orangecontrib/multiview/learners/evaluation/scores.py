@@ -1,31 +1,32 @@
-"""The scores of each model, as Test and Score defines them, and their margins."""
+"""Tables of estimates."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from Orange.data import Table
 
-from ...core.data.dataset import Dataset
-from ...core.evaluation.comparison import Comparison
+from ...core.evaluation.intervals import Estimate, Estimates
 from ..data.tables import labelled_table
 
-LOWER_IS_BETTER = frozenset(["LogLoss", "MSE", "RMSE", "MAE"])
+
+def score_table(
+    title: str, label: str, rows: Mapping[str, Estimates], scores: Sequence[str], *parts: str
+) -> Table:
+    """Return a column for each score's first part, and after those, one for each further part.
+
+    The parts are attributes of `Estimate`, and `label` heads the rows' names.
+    """
+    columns = {score: (score, parts[0]) for score in scores}
+    columns |= {f"{score} {part}": (score, part) for score in scores for part in parts[1:]}
+    numbers = [[getattr(row[score], part) for score, part in columns.values()] for row in rows.values()]
+    return labelled_table(title, list(columns), np.array(numbers), {label: list(rows)})
 
 
-def possible_values(score: str) -> tuple[float, float]:
-    """The least and the greatest that a score can be."""
-    return (0, np.inf) if score in LOWER_IS_BETTER else ({"R2": -np.inf, "MCC": -1}.get(score, 0), 1)
+def with_margins(name: str, estimates: Sequence[Estimate]) -> dict[str, list[float]]:
+    """Return a column of the values and one of their margins."""
+    return {name: [each.value for each in estimates], f"{name} margin": [each.margin for each in estimates]}
 
 
-def score_tables(comparison: Comparison, tested: Dataset) -> tuple[Table, Table]:
-    """Return the scores over all `tested` rows at once, and half the 95% interval of each."""
-    target, blocks, scores, margins = tested.target, comparison.blocks, [], []
-    # A block may have a single class, where some scores are undefined.
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for predictions in comparison.predictions.values():
-            scores.append(target.scores(predictions, tested.y))
-            by_block = [target.scores(predictions[places], tested.y[places]) for places in blocks.places]
-            margins.append([blocks.margin(column) for column in zip(*by_block, strict=True)])
-    models = {"Model": list(comparison.predictions)}
-    return (
-        labelled_table("Scores", target.score_names, np.array(scores), models),
-        labelled_table("Margins", target.score_names, np.array(margins), models),
-    )
+def table_of(title: str, columns: Mapping[str, Sequence[float]], texts: Mapping[str, Sequence[str]]) -> Table:
+    """Return a table of columns of numbers and of texts."""
+    return labelled_table(title, list(columns), np.array(list(columns.values())).T, texts)

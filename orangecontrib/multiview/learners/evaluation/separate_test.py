@@ -17,6 +17,7 @@ from ..data.cells import values_of
 from ..data.matching import matched, transformed, with_spelling
 from ..data.tables import TableFeatures, rearranged
 from ..stacking.learner import Task
+from .overlap import check_no_training_rows
 
 
 def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fold]:
@@ -56,6 +57,7 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
         time=extended(train.time, _test_times(task, test)),
         copies=extended(train.copies, fresh),
     )
+    check_no_training_rows(data.features, table.ids, len(train))
     return replace(task, data=data, table=table, rows=np.arange(len(table))), Fold(
         np.arange(len(train)), fresh
     )

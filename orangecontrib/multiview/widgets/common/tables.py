@@ -9,7 +9,8 @@ from AnyQt.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from AnyQt.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QTableView
 from Orange.data import Table
 
-from ...learners.evaluation.scores import LOWER_IS_BETTER
+from ...core.evaluation.sentences import number
+from ...core.targets import LOWER_IS_BETTER
 from .colours import NEUTRAL
 
 #: A cell with a number from 0 to 1 and a colour in this role gets a bar under its text.
@@ -66,12 +67,6 @@ def cell(
     return item
 
 
-def number(value: float, largest: float | None = None) -> str:
-    """Three decimals, unless the `largest` of its kind is so small or so large that those say nothing."""
-    size = abs(value if largest is None else largest)
-    return f"{value:z.3g}" if 0 < size < 0.001 or size >= 1e6 else f"{value:z.3f}"
-
-
 def show_scores(
     model: QStandardItemModel,
     scores: Table,
@@ -80,8 +75,9 @@ def show_scores(
 ) -> None:
     """Fill a model from a table of scores, with the best of each column in bold."""
     names = [variable.name for variable in scores.domain.attributes]
-    values, largest = scores.X, np.abs(scores.X).max(axis=0)
-    best = np.where([name in LOWER_IS_BETTER for name in names], values.min(axis=0), values.max(axis=0))
+    values, largest = scores.X, np.fmax.reduce(np.abs(scores.X))
+    lower = [name in LOWER_IS_BETTER for name in names]
+    best = np.where(lower, np.fmin.reduce(values), np.fmax.reduce(values))
     model.setHorizontalHeaderLabels([scores.domain.metas[0].name, *names])
     for name, row in zip(scores.metas[:, 0], values, strict=True):
         label = cell((titles or {}).get(name, name), colour=colours and colours.get(name, NEUTRAL))

@@ -1,13 +1,18 @@
 """The pages of Per-View Evaluation: for each, a caption and a plot."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from AnyQt.QtGui import QColor
 
+from ...core.evaluation.intervals import Estimates
+from ...core.exceptions import numbered
+from ...core.stacking.build import ALL_VIEWS
+from ...core.targets import Score
 from ...learners.evaluation import ViewEvaluation
 from ...learners.evaluation.breakdowns import Breakdown
-from ...learners.evaluation.scores import possible_values
 from ..common.colours import NEUTRAL, view_colours
 from ..plots.heatmap import draw_heat_map
 from ..plots.intervals import Panel, draw_intervals
@@ -15,7 +20,6 @@ from ..plots.view import Drawing
 
 TITLES = ("Scores", "Contributions", "Fewer views", "By class", "Agreement", "By subject")
 MOST_VIEWS_IN_SIGHT, MOST_VIEWS_NAMED = 4, 3
-_INTERVALS = "Lines are 95% intervals."
 
 
 class Page(NamedTuple):
@@ -33,61 +37,13 @@ def listing(evaluation: ViewEvaluation) -> list[int]:
     return [*views, *combined] if len(views) <= MOST_VIEWS_IN_SIGHT else [*combined, *views]
 
 
-def page_of(evaluation: ViewEvaluation, title: str, score: str, chosen: tuple[int, int] | None) -> Page:
+def page_of(
+    evaluation: ViewEvaluation, title: str, score: str | None, chosen: tuple[int, int] | None
+) -> Page:
     """One of `TITLES`. `score` is the one to plot, and `chosen` the cell to mark."""
-    known = view_colours(evaluation.views)
-    models = evaluation.results.learner_names
-    model_colours = [
-        *(known.get(view, NEUTRAL) for view in evaluation.contributions.metas[:, 0]),
-        *[NEUTRAL] * 3,
-    ]
+    if plot := {"Scores": _scores, "Contributions": _contributions, "Fewer views": _fewer_views}.get(title):
+        return plot(evaluation, evaluation.score_named(score))
     classes = evaluation.results.domain.has_discrete_class
-    loss = "log loss" if classes else "squared error"
-
-    def intervals(labels: list[str], colours: list[QColor], *panels: Panel) -> Drawing:
-        return partial(draw_intervals, labels, colours, panels)
-
-    if title == "Scores":
-        order = listing(evaluation)
-        panel = Panel(
-            score,
-            evaluation.scores.get_column(score)[order],
-            evaluation.margins.get_column(score)[order],
-            possible=possible_values(score),
-        )
-        drawing = intervals([models[i] for i in order], [model_colours[i] for i in order], panel)
-        return Page(f"{evaluation.method}, the same for every model. {_INTERVALS}", drawing)
-    if title == "Contributions":
-        table = evaluation.contributions_with_all_views
-        labels = table.metas[:, 0].tolist()
-        panels = [
-            Panel(name, table.get_column(name), table.get_column(f"{name} margin"), True)
-            for name in ("Unique", "Shapley")
-        ]
-        caption = (
-            f"In {loss}. Unique is what is lost without the view. Shapley is its fair share of the gain."
-        )
-        if evaluation.all_views_gain:
-            caption += " All views is what Auto adds by seeing them together."
-        return Page(
-            f"{caption} {_INTERVALS}",
-            intervals(labels, [known.get(label, NEUTRAL) for label in labels], *panels),
-        )
-    if title == "Fewer views":
-        table = evaluation.best_subsets
-        labels = [
-            f"{size}: {names}" if size <= MOST_VIEWS_NAMED else f"{size}: with {added}"
-            for size, (names, added) in enumerate(table.metas, start=1)
-        ]
-        panel = Panel(
-            loss.capitalize(),
-            table.get_column("Loss"),
-            table.get_column("Loss margin"),
-            possible=possible_values("LogLoss"),
-        )
-        caption = "Each fold picks the best views on its training rows; the usual pick is named."
-        return Page(f"{caption} {_INTERVALS}", intervals(labels, [NEUTRAL] * len(labels), panel))
-
     breakdown, hint = {
         "By class": (evaluation.by_class, "the rows of its class" if classes else "the rows in its range"),
         "Agreement": (evaluation.agreement, "the rows on which the two disagree"),
@@ -95,5 +51,59 @@ def page_of(evaluation: ViewEvaluation, title: str, score: str, chosen: tuple[in
     }[title]
     if breakdown is None:
         return Page("Set the group in View Splitter to see each subject's scores.")
-    drawing = partial(draw_heat_map, breakdown, model_colours, chosen)
+    drawing = partial(draw_heat_map, breakdown, _model_colours(evaluation), chosen)
     return Page(f"{breakdown.title}. Click a cell to send {hint}.", drawing, breakdown)
+
+
+def _model_colours(evaluation: ViewEvaluation) -> list[QColor]:
+    known = view_colours(evaluation.views)
+    return [*(known.get(view, NEUTRAL) for view in evaluation.comparison.unique), *[NEUTRAL] * 3]
+
+
+def _panel(title: str, rows: Iterable[Estimates | None], score: Score, **options: Any) -> Panel:
+    columns = np.array([row[score.name] if row else [np.nan] * 3 for row in rows]).T
+    return Panel(title, columns[0], columns[1:], **options)
+
+
+def _page(caption: str, labels: list[str], colours: list[QColor], *panels: Panel) -> Page:
+    return Page(f"{caption} Lines are 95% intervals.", partial(draw_intervals, labels, colours, panels))
+
+
+def _scores(evaluation: ViewEvaluation, score: Score) -> Page:
+    found, order, colours = evaluation.comparison, listing(evaluation), _model_colours(evaluation)
+    labels = [evaluation.results.learner_names[position] for position in order]
+    panel = _panel(score.name, map(found.scores.get, labels), score, guessing=found.chance[score.name])
+    caption = f"{evaluation.method}, the same for every model. {found.scoring.target.describe_scores()}"
+    return _page(caption.strip(), labels, [colours[position] for position in order], panel)
+
+
+def _contributions(evaluation: ViewEvaluation, score: Score) -> Page:
+    found, colours = evaluation.comparison, _model_colours(evaluation)
+    labels = list(found.unique)
+    unique: list[Estimates | None] = list(found.unique.values())
+    caption = (
+        f"In {score.phrase}. Unique is what is lost without the view. Shapley is its fair share of the gain."
+    )
+    if found.all_views:
+        labels, unique = numbered([*labels, ALL_VIEWS]), [*unique, found.all_views]
+        caption += " All views is what Auto adds by seeing them together."
+    panels = (
+        _panel("Unique", unique, score, from_zero=True),
+        _panel("Shapley", map(found.shapley.get, labels), score, from_zero=True),
+    )
+    return _page(caption, labels, colours[: len(labels)], *panels)
+
+
+def _fewer_views(evaluation: ViewEvaluation, score: Score) -> Page:
+    found = evaluation.comparison
+    labels = [
+        f"{size}: {names}" if size <= MOST_VIEWS_NAMED else f"{size}: with {added}"
+        for size, (names, added) in enumerate(evaluation.best_subsets.metas, start=1)
+    ]
+    title, rows = score.phrase[0].upper() + score.phrase[1:], [subset.scores for subset in found.best_subsets]
+    caption = (
+        f"{evaluation.advice(score.name)} Each fold picks the best views on its training rows; "
+        "the usual pick is named."
+    )
+    panel = _panel(title, rows, score, guessing=found.chance[score.name])
+    return _page(caption, labels, [NEUTRAL] * len(labels), panel)

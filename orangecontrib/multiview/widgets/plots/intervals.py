@@ -9,22 +9,40 @@ from AnyQt.QtGui import QBrush, QColor, QPen
 from AnyQt.QtWidgets import QGraphicsRectItem
 from matplotlib.ticker import MaxNLocator
 
-from ..common.tables import number
+from ...core.evaluation.sentences import number
 from .view import Canvas
 
-NARROWEST_PANEL = 200
+NARROWEST_AXIS = 130
 DOT = 9
 
 
 class Panel(NamedTuple):
-    """A value and a margin for each row; NaN for none."""
+    """A value for each row, with a margin or with the two ends of its interval; NaN for none."""
 
     title: str
     values: np.ndarray
-    margins: np.ndarray
+    intervals: np.ndarray  # shape (n_rows,) or (2, n_rows); ends are also written out
     from_zero: bool = False
     as_bars: bool = False
-    possible: tuple[float, float] = (-np.inf, np.inf)  # intervals end at these
+    guessing: float = np.nan  # gets a dashed line
+
+    @property
+    def ends(self) -> np.ndarray:
+        """The intervals' lower and upper ends; the value itself where there is no interval."""
+        ends = self.intervals if self.intervals.ndim == 2 else self.values + np.outer([-1, 1], self.intervals)
+        return np.where(np.isfinite(ends), ends, self.values)
+
+    @property
+    def texts(self) -> list[str]:
+        """What is written beside each row."""
+        largest = np.fmax.reduce(np.abs(self.values))
+        texts = [number(value, largest) for value in self.values]
+        if self.intervals.ndim == 1:
+            return texts
+        return [
+            text if np.isnan(low) else f"{text} ({number(low, largest)} to {number(high, largest)})"
+            for text, low, high in zip(texts, *self.intervals, strict=True)
+        ]
 
 
 class _Band(QGraphicsRectItem):
@@ -51,7 +69,8 @@ def draw_intervals(
     With `selected`, a click on a row chooses its label.
     """
     left = canvas.width_of(labels) + 12
-    width = max(NARROWEST_PANEL, (canvas.width - left) / len(panels))
+    narrowest = NARROWEST_AXIS + 48 + max(canvas.width_of(panel.texts) for panel in panels)
+    width = max(narrowest, (canvas.width - left) / len(panels))
     heights = [(row + 2) * canvas.row_height for row in range(len(labels))]
     for label, y in zip(labels, heights, strict=True):
         if selected is not None:
@@ -68,13 +87,12 @@ def draw_intervals(
 def _draw_panel(
     panel: Panel, colours: Sequence[QColor], heights: list[float], left: float, width: float, canvas: Canvas
 ) -> None:
-    known, margins = np.isfinite(panel.values), np.nan_to_num(panel.margins)
+    known, texts, (lows, highs) = np.isfinite(panel.values), panel.texts, panel.ends
     if not known.any():
         return
-    texts = [number(value, np.abs(panel.values[known]).max()) for value in panel.values]
     start, end = left + 18, left + width - canvas.width_of(texts) - 30
-    lows, highs = np.clip([panel.values - margins, panel.values + margins], *panel.possible)
-    reach = np.r_[lows[known], highs[known], [0] * panel.from_zero]
+    guessing = [panel.guessing] if np.isfinite(panel.guessing) else []
+    reach = np.r_[lows[known], highs[known], [0] * panel.from_zero, guessing]
     ticks = np.array(
         MaxNLocator(max(2, int((end - start) / 80))).tick_values(
             reach.min(), reach.max() + 1e-6 * (np.ptp(reach) == 0)
@@ -91,6 +109,10 @@ def _draw_panel(
         canvas.line(
             (x_of(tick), canvas.row_height * 1.4), (x_of(tick), heights[-1] + canvas.row_height / 2), colour
         )
+    for x in map(x_of, guessing):
+        bottom = heights[-1] + canvas.row_height / 2
+        canvas.scene.addLine(x, canvas.row_height * 1.4, x, bottom, QPen(canvas.ink, 1, Qt.DashLine))
+        canvas.text("Guessing", x, bottom + canvas.row_height / 2, 0.5)
     for row in np.flatnonzero(known):
         value, y = panel.values[row], heights[row]
         interval = (x_of(lows[row]), y), (x_of(highs[row]), y)

@@ -9,14 +9,17 @@ from AnyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette, QPen
 from AnyQt.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 MARGIN = 10
-LONGEST_LABEL = 230
+LONGEST_LABEL = 230  # on the screen; saved plots and reports have whole labels
+SAVED_WIDTH = 800
 
 
 class Canvas:
     """A scene, with the colours, the font and the width to draw in."""
 
-    def __init__(self, scene: QGraphicsScene, palette: QPalette, font: QFont, width: float) -> None:
-        self.scene, self.font, self.width = scene, font, width
+    def __init__(
+        self, scene: QGraphicsScene, palette: QPalette, font: QFont, width: float, shorten: bool
+    ) -> None:
+        self.scene, self.font, self.width, self.shorten = scene, font, width, shorten
         self.ink = palette.color(QPalette.Text)
         self.faint = QColor(self.ink)
         self.faint.setAlpha(45)
@@ -25,7 +28,7 @@ class Canvas:
 
     def short(self, label: str) -> str:
         """The label, cut to a width that leaves room for the plot."""
-        return self.metrics.elidedText(label, Qt.ElideMiddle, LONGEST_LABEL)
+        return self.metrics.elidedText(label, Qt.ElideMiddle, LONGEST_LABEL) if self.shorten else label
 
     def width_of(self, labels: list[str]) -> float:
         """Of the longest, once shortened."""
@@ -49,13 +52,18 @@ Drawing: TypeAlias = Callable[[Canvas], None]
 
 
 def drawn(
-    drawing: Drawing, palette: QPalette, font: QFont, width: float, scene: QGraphicsScene
+    drawing: Drawing,
+    palette: QPalette,
+    font: QFont,
+    width: float,
+    scene: QGraphicsScene,
+    shorten: bool = False,
 ) -> QGraphicsScene:
     """The scene, with nothing on it but this drawing."""
     scene.clear()
     scene.setPalette(palette)
     scene.setBackgroundBrush(palette.brush(QPalette.Base))
-    drawing(Canvas(scene, palette, font, width - 2 * MARGIN))
+    drawing(Canvas(scene, palette, font, width - 2 * MARGIN, shorten))
     scene.setSceneRect(QRectF(scene.itemsBoundingRect()).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN))
     return scene
 
@@ -84,7 +92,12 @@ class PlotView(QGraphicsView):
     def _redraw(self) -> None:
         # Leaving room for a scroll bar keeps its coming and going from changing the width.
         width = self.width() - self.verticalScrollBar().sizeHint().width() - 6
-        drawn(self.drawing, self.palette(), self.font(), width, self.plot)
+        drawn(self.drawing, self.palette(), self.font(), width, self.plot, shorten=True)
+
+    @property
+    def for_saving(self) -> QGraphicsScene:
+        """The plot with whole labels, dark on white, and of one width whatever the window's."""
+        return drawn(self.drawing, QPalette(QColor(Qt.white)), self.font(), SAVED_WIDTH, QGraphicsScene())
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

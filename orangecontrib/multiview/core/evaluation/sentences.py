@@ -1,0 +1,119 @@
+"""What a comparison shows, in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..exceptions import MOST_NAMES_QUOTED, counted, quoted
+from ..targets import Score
+from .comparison import Comparison, Rival
+from .intervals import Estimate
+from .permutation import ChanceTest
+
+#: A gain below this share of the rival's score is negligible, however consistent it is.
+LEAST_GAIN = 0.005
+#: Views can be dropped if that costs at most this share of what all views gain over guessing.
+MOST_COST = 0.05
+LEVEL = 0.05
+
+
+def number(value: float, largest: float | None = None) -> str:
+    """Return three decimals, unless the `largest` of its kind is too small or too large for those."""
+    size = abs(value if largest is None else largest)
+    if np.isnan(value):
+        return "?"
+    return f"{value:z.3g}" if 0 < size < 0.001 or size >= 1e6 else f"{value:z.3f}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    """Return a text such as '0.120 (95% interval 0.050 to 0.190)'."""
+    if np.isnan(estimate.low):
+        return f"{number(estimate.value)} (too few rows or subjects for an interval)"
+    value, low, high = (number(each, max(map(abs, estimate))) for each in estimate)
+    return f"{value} (95% interval {low} to {high})"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Return 'a, b and c', or the first few of many."""
+    if len(names) > MOST_NAMES_QUOTED:
+        names = [*names[: MOST_NAMES_QUOTED - 1], f"{len(names) - MOST_NAMES_QUOTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _direction(rival: Rival, score: Score) -> int:
+    gain = rival.gain[score.name]
+    clear = (gain.low > 0 or gain.high < 0) and abs(gain.value) > LEAST_GAIN * abs(rival.scores[score.name])
+    return int(np.sign(gain.value)) if clear else 0
+
+
+def verdict(comparison: Comparison, score: Score) -> str:
+    """Return how the stack compares with the best single view and with concatenation."""
+    rivals = comparison.best_view, comparison.concatenation
+    words = {1: "beats", 0: "shows no clear gain over", -1: "is worse than"}
+    over_view, over_all = (words[_direction(rival, score)] for rival in rivals)
+    by_view, by_all = (with_interval(rival.gain[score.name]) for rival in rivals)
+    return (
+        f"In {score.phrase}, the stack {over_view} the best single view ({rivals[0].views[0]}) and "
+        f"{over_all} concatenation. Its gain is {by_view} over that view, and {by_all} over concatenation."
+    )
+
+
+def on_baseline(baseline: Rival, score: Score) -> str:
+    """Return whether the other views add anything to the baseline."""
+    words = {1: "add to", 0: "show no clear gain over", -1: "make the stack worse than"}
+    return (
+        f"The other views {words[_direction(baseline, score)]} {listed(baseline.views)}: "
+        f"the gain in {score.phrase} is {with_interval(baseline.gain[score.name])}."
+    )
+
+
+def on_chance(test: ChanceTest) -> str:
+    """Return whether the stack is better than chance."""
+    finding = "is better than chance" if test.p_value <= LEVEL else "is not shown to be better than chance"
+    least = ", the least possible with" if test.p_value < 1.5 / (test.permutations + 1) else ","
+    return f"The stack {finding} (p = {test.p_value:.2g}{least} {counted(test.permutations, 'permutation')})."
+
+
+def on_fewer_views(comparison: Comparison, score: Score) -> str:
+    """Return which views can be dropped, and at what cost."""
+    *smaller, whole = comparison.best_subsets
+    if not smaller:
+        return "There is only one view."
+    name, sign = score.name, 1 if score.higher_is_better else -1
+    worth = sign * (whole.scores[name].value - comparison.chance[name])
+    if not worth > 0:
+        return f"In {score.phrase}, the views' pool is no better than guessing, so no subset can be advised."
+    cheap = [each for each in smaller if -each.gain[name].value <= MOST_COST * worth]
+    subset = cheap[0] if cheap else smaller[-1]
+    dropped, gain = listed([view for view in whole.views if view not in subset.views]), subset.gain[name]
+    cost = f"{with_interval(Estimate(-gain.value, -gain.high, -gain.low))} in {score.phrase}"
+    if cheap:
+        text = f"You can drop {dropped} and keep {listed(subset.views)}, at a cost of {cost}."
+    else:
+        text = f"No view can be dropped at little cost. Dropping {dropped}, the least needed, costs {cost}."
+    if subset.share < 1:
+        text += f" That was the choice in {subset.share:.0%} of the folds, and the cost counts all choices."
+    if cheap and comparison.all_views and comparison.all_views[name].low > 0:
+        text += " Auto gains more by seeing all views together, and may need the dropped ones for that."
+    return text
+
+
+def notes(comparison: Comparison) -> list[str]:
+    """Return what a reader must know in order not to misread the figures."""
+    design, found = comparison.scoring.design, []
+    score = comparison.scoring.scores[0]
+    for view in comparison.telling:
+        alone = number(comparison.absence[view][score.name].value)
+        found.append(
+            f"Whether a row has '{view}' predicts the target by itself ({score.phrase} {alone}). That view's "
+            "scores and contribution count only what its values say. Combined models may use its absence."
+        )
+    if count := design.n_unforeseen:
+        found.append(
+            f"For {counted(count, 'tested row')}, the training rows had no example of the class. "
+            "Every model gives such a class the same small probability."
+        )
+    stack = list(comparison.scores.values())[-1]
+    if undefined := [name for name, estimate in stack.items() if np.isnan(estimate.value)]:
+        found.append(f"The folds' test rows are too much alike to give {quoted(undefined)}. Try fewer folds.")
+    return found

@@ -1,0 +1,41 @@
+"""AUC and average precision of rows that several models predicted.
+
+A model trained on more positives gives all its rows higher probabilities. Where its test rows have more
+positives too, as under drift, that would count as skill. So rows are weighted to give every fold the same
+share of positives, and no shift of a fold's predictions can then beat chance.
+"""
+
+import numpy as np
+
+from .base import Folding
+
+
+def _evened(positive: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Each row's share of its fold that is on the other side. A fold of one side gets no weight."""
+    shares = (np.bincount(folds, positive) / np.maximum(np.bincount(folds), 1))[folds]
+    return np.where(positive, 1 - shares, shares)
+
+
+def ranking_scores(values: np.ndarray, positive: np.ndarray, folding: Folding | None) -> tuple[float, float]:
+    """Return AUC and average precision, or NaN if no fold has both positive and other rows."""
+    weights = np.ones(len(values)) if folding is None else _evened(positive, folding.codes)
+    if not weights[positive].any() or not weights[~positive].any():
+        return np.nan, np.nan
+    places = np.unique(-values, return_inverse=True)[1]
+
+    def at_each_place(weights: np.ndarray) -> list[np.ndarray]:
+        sums = [np.bincount(places, weights * side) for side in (positive, ~positive)]
+        return [each / each.sum() for each in sums]
+
+    true, false = at_each_place(weights)
+    auc = false @ (np.cumsum(true) - true / 2)
+    if folding is not None and folding.even:  # all rows count, which matters where positives are few
+        true, false = at_each_place(np.ones(len(values)))
+    found, wrong = np.cumsum(true) * positive.mean(), np.cumsum(false) * (1 - positive.mean())
+    return float(auc), float(true @ (found / np.maximum(found + wrong, 1e-300)))
+
+
+def chance_average_precision(n_positives: int, n_rows: int) -> float:
+    """Return the mean average precision of random rankings. With few rows it exceeds the positives' share."""
+    harmonic = (1 / np.arange(1, n_rows + 1)).sum()
+    return float((harmonic + (n_positives - 1) / max(n_rows - 1, 1) * (n_rows - harmonic)) / n_rows)

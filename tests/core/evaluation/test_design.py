@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from orangecontrib.multiview.core.data.arrays import ArrayFeatures
+from orangecontrib.multiview.core.data.dataset import Dataset
+from orangecontrib.multiview.core.evaluation.design import Design, default_folds
+from orangecontrib.multiview.core.evaluation.intervals import Scoring
+from orangecontrib.multiview.core.splitters import make_folds
+from orangecontrib.multiview.core.targets import Classes, Numbers
+
+
+def dataset(y, **roles):
+    target = Numbers() if y.dtype.kind == "f" else Classes(np.arange(y.max() + 1))
+    return Dataset(ArrayFeatures(np.zeros((len(y), 1)), ["x"]), y, target, **roles)
+
+
+def design_of(data, k):
+    return Design.of(data, make_folds(data, "kfold", k, 0), 0)
+
+
+@pytest.mark.parametrize(("n_rows", "k"), [(9999, 10), (10_000, 5), (49_999, 5), (50_000, 3)])
+def test_plenty_of_rows_get_fewer_folds(n_rows, k):
+    assert default_folds(dataset(np.arange(n_rows) % 2)) == k
+
+
+def test_few_subjects_or_a_rare_class_keep_ten_folds():
+    rows = np.arange(60_000)
+    assert [default_folds(dataset(rows % 2, groups=rows % count)) for count in (29, 30)] == [10, 3]
+    assert [default_folds(dataset(1 * (rows < count))) for count in (149, 150)] == [10, 3]
+
+
+def test_folds_of_one_class_get_training_sets_that_are_alike():
+    subjects = np.repeat(np.arange(10), 3)
+    data = dataset(1 * (subjects < 4), groups=subjects)
+    design = design_of(data, 10)
+    assert {tuple(np.bincount(data.y[train])) for train, _ in design.folds} == {(15, 9)}
+    assert not design.folding.codes.any()
+    assert not design_of(data, 4).balanced  # each fold has both classes
+    assert not design_of(dataset(1 * (subjects < 2), groups=subjects), 10).balanced  # one would be left
+
+
+def test_scoring_blocks_alone_gives_the_jackknifes_interval():
+    generator, y = np.random.default_rng(0), np.arange(3000) % 2
+    positive = 1 / (1 + np.exp(0.5 - y + generator.normal(size=3000)))
+    design = design_of(dataset(y), 5)
+    scoring, predictions = Scoring(design, 0), np.column_stack([1 - positive, positive])[design.rows]
+    assert scoring._alone
+    quick = scoring(predictions)
+    scoring._alone = False
+    np.testing.assert_allclose(quick[1:].std(axis=0), scoring(predictions)[1:].std(axis=0), rtol=0.2)
+
+
+def test_the_interval_of_a_mean_is_nadeau_and_bengios():
+    y = np.random.default_rng(0).normal(size=20)
+    scoring = Scoring(design_of(dataset(y), 5), 0)
+    zero, half = (scoring(np.full((20, 1), guess)) for guess in (0.0, 2.0))
+    differences = (y - 2) ** 2 - y**2
+    margin = 2.093024 * np.sqrt(differences.var(ddof=1) / 20 * (1 + 5 / 4))
+    gain = scoring.gains(zero - half, zero, [20] * 4)["MSE"]
+    assert (gain.value, gain.margin) == pytest.approx((differences.mean(), margin))

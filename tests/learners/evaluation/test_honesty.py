@@ -1,0 +1,120 @@
+"""No figure may flatter. tests/benchmarks/honesty.py runs the simulations at length."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from Orange.data import Table
+from sklearn.dummy import DummyClassifier
+from sklearn.naive_bayes import GaussianNB
+
+from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
+
+from ...apis import VIEWS, as_table, two_views
+from ...benchmarks.honesty import claims, coverage, over_chance, simulate
+from ...designs import STUDIES, Study
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def evaluated(data, learner=None, **options):
+    return evaluate_views(data, MultiViewStackingLearner(learner or GaussianNB(), k=2, n_jobs=1), **options)
+
+
+def test_on_noise_figures_are_at_chance_and_intervals_cover():
+    studies = [study._replace(width=min(study.width, 200)) for study in STUDIES.values() if not study.numeric]
+    runs = [
+        run
+        for number, study in enumerate(studies)
+        for run in simulate(study, GaussianNB(), range(3 * number, 3 * number + 3), k=3)
+    ]
+    excess = over_chance(runs)
+    assert all(mean < 0.03 + 2 * error for mean, error in excess.values())
+    assert abs(excess["score", "Stack", "AUC"][0]) < 0.06
+    assert np.mean(list(coverage(runs).values())) > 0.95
+    assert max(claims(runs)) < 0.1
+
+
+def test_real_effects_are_found():
+    assert claims(simulate(Study(150), GaussianNB(), range(2), 1, 2, with_truth=False, k=3)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "name", ["drift, 300 rows", "10 subjects, a class each", "10 subjects, mixed classes"]
+)
+def test_a_learner_that_ignores_the_features_is_at_chance(name):
+    evaluation = evaluated(STUDIES[name].draw(0), DummyClassifier(), k=10, permutations=99)
+    assert evaluation.scores.get_column("AUC")[0] == pytest.approx(0.5)
+    assert evaluation.scores.get_column("Average precision")[0] <= evaluation.chance["Average precision"]
+
+
+def test_forty_right_of_forty_has_an_interval_that_ends_at_one():
+    table = evaluated(Study(40).draw(0, 30, 30), k=4).intervals
+    for score in ("AUC", "CA", "Balanced CA", "F1", "MCC"):
+        assert table.get_column(score)[-1] == pytest.approx(table.get_column(f"{score} high")[-1]) == 1
+    assert table.get_column("CA low")[-1] == pytest.approx(0.9124, abs=1e-4)  # Wilson's
+
+
+def test_a_few_missed_positives_leave_recall_open():
+    data = Study(300, share=0.015).draw(0)
+    table = evaluated(data, DummyClassifier(), k=3, target_class="yes").intervals
+    assert table.get_column("Recall")[0] == 0
+    assert table.get_column("Recall high")[0] == pytest.approx(3.8415 / (3.8415 + data.Y.sum()), abs=1e-4)
+
+
+@pytest.mark.parametrize("first_row", [76, 90])
+def test_a_class_that_the_first_period_lacks_does_not_rule_the_loss(first_row):
+    X, y = two_views(300)
+    X, y = (each[(np.arange(300) >= first_row) | (y != "c2")] for each in (X, y))
+    evaluation = evaluated(assign_views(as_table(X, y)), "auto", k=4, by_time=True)
+    assert evaluation.scores.get_column("LogLoss").max() < evaluation.chance["LogLoss"] < 1.5
+    assert any("no example of the class" in note for note in evaluation.notes) == (first_row == 90)
+
+
+def measured_in(shares, effect):
+    generator, y = np.random.default_rng(0), np.arange(300) % 2
+    X = pd.DataFrame(generator.normal(size=(300, 4)), columns=["a_1", "a_2", "b_1", "b_2"])
+    X["b_1"] += effect * y
+    X.loc[generator.random(300) > np.array(shares)[y], ["b_1", "b_2"]] = np.nan
+    return assign_views(as_table(X, y.astype(str)), VIEWS)
+
+
+@pytest.mark.parametrize("shares", [(0.1, 0.9), (0.55, 0.95)])
+def test_a_views_values_are_told_from_its_absence(shares):
+    with pytest.warns(UserWarning, match="Whether a row has 'b' predicts the target"):
+        noise = evaluated(measured_in(shares, 0), k=3, baseline="a", permutations=99)
+    assert noise.absence.get_column("AUC")[0] == pytest.approx(0.5 + np.ptp(shares) / 2, abs=0.07)
+    for score in ("AUC", "CA"):
+        assert noise.scores.get_column(score)[1] == pytest.approx(0.5, abs=0.06)
+    assert abs(noise.contributions.get_column("Shapley")[1]) < 0.02
+    assert noise.baseline_gain().low < 0
+    assert noise.p_value > 0.05
+    useful = evaluated(measured_in(shares, 3), k=3, baseline="a")
+    assert useful.scores.get_column("AUC")[1] > 0.85
+    assert useful.baseline_gain().low > 0
+
+
+def test_a_view_that_is_missing_at_random_needs_no_note():
+    evaluation = evaluated(measured_in((0.6, 0.6), 1), k=3)
+    assert not evaluation.notes
+    assert evaluation.absence.get_column("AUC")[0] == pytest.approx(0.5, abs=0.08)
+
+
+def test_training_rows_are_refused_as_test_data():
+    X, y = two_views()
+    train = assign_views(as_table(X[:80], y[:80]))
+    for test, count in [
+        (train, "80 of its 80"),
+        (as_table(X[78:], y[78:]), "2 of its 42"),
+        (as_table(X[70:].filter(like="a_"), y[70:]), "10 of its 50"),
+    ]:
+        with pytest.raises(ValueError, match=rf"repeats training rows \({count}\)"):
+            evaluated(train, test_data=test)
+
+
+def test_equal_rows_of_coarse_data_are_refused_only_if_they_are_the_same_rows():
+    titanic = assign_views(Table("titanic"), [[0], [1, 2]])
+    assert len(evaluated(titanic[::2], test_data=titanic[1::2]).results.actual) == 1100
+    again = Table.from_numpy(titanic.domain, titanic.X, titanic.Y)
+    for test in (titanic[::50], again):
+        with pytest.raises(ValueError, match="repeats training rows"):
+            evaluated(titanic, test_data=test)
