@@ -5,8 +5,10 @@ import warnings
 from collections import defaultdict
 
 import numpy as np
+from scipy.special import softmax
 from scipy.stats import sem
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import Ridge
 
 from orangecontrib.multiview import MultiViewStackingLearner, evaluate_views
 
@@ -32,6 +34,21 @@ COLUMNS = (
 )
 PERMUTATIONS, EFFECT = 199, 1.5
 NEW_ROWS, NEW_WIDE_ROWS = 4000, 800
+
+
+class Centroids(ClassifierMixin, BaseEstimator):
+    """A linear classifier for columns of unit variance that fits in microseconds: shrunken class means."""
+
+    def fit(self, X, y):
+        X, (self.classes_, sizes) = np.asarray(X), np.unique(y, return_counts=True)
+        self.centre_ = X.mean(axis=0)
+        sums = (self.classes_[:, None] == np.asarray(y)) @ (X - self.centre_)
+        self.means_ = sums / (sizes[:, None] + np.sqrt(X.shape[1]))
+        self.biases_ = np.log(sizes) - (self.means_**2).sum(axis=1) / 2
+        return self
+
+    def predict_proba(self, X):
+        return softmax((np.asarray(X) - self.centre_) @ self.means_.T + self.biases_, axis=1)
 
 
 def figures(evaluation):
@@ -130,7 +147,7 @@ def honesty(_sets=None, learners=tuple(RUNS)):
         print(f"\n{name}: {n_noise} runs on noise, {n_clinical} with a clinical effect, {n_both} with both\n")
         header(*COLUMNS)
         for title, study in STUDIES.items():
-            learner = None if name == "Auto" else Ridge() if study.numeric else LogisticRegression()
+            learner = None if name == "Auto" else Ridge() if study.numeric else Centroids()
             noise = simulate(study, learner, range(n_noise))
             clinical = simulate(study, learner, range(n_noise, n_noise + n_clinical), EFFECT)
             both = simulate(study, learner, range(n_both), EFFECT, EFFECT, with_truth=False)

@@ -122,7 +122,7 @@ class OWPerViewEvaluation(ComputingWidget):
         halves = QSplitter(Qt.Vertical, childrenCollapsible=False)
         halves.addWidget(self.scores_table)
         halves.addWidget(self.plot_view)
-        halves.setSizes([1000, 1200])
+        halves.setSizes([1000, 1080])
         self.caption = QLabel(textFormat=Qt.PlainText, wordWrap=True)
         for part in (self.verdict, self.tabs, halves, self.caption):
             self.mainArea.layout().addWidget(part, stretch=part is halves)

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
+from scipy.stats import kendalltau
 
 from orangecontrib.multiview.core.data.arrays import ArrayFeatures
 from orangecontrib.multiview.core.data.dataset import Dataset
 from orangecontrib.multiview.core.evaluation.design import Design, default_folds
 from orangecontrib.multiview.core.evaluation.intervals import Scoring
+from orangecontrib.multiview.core.evaluation.permutation import chance_test
 from orangecontrib.multiview.core.splitters import make_folds
-from orangecontrib.multiview.core.targets import Classes, Numbers
+from orangecontrib.multiview.core.targets import Classes, Numbers, Score
 
 
 def dataset(y, **roles):
@@ -18,15 +20,15 @@ def design_of(data, k):
     return Design.of(data, make_folds(data, "kfold", k, 0), 0)
 
 
-@pytest.mark.parametrize(("n_rows", "k"), [(9999, 10), (10_000, 5), (49_999, 5), (50_000, 3)])
+@pytest.mark.parametrize(("n_rows", "k"), [(30_000, 10), (30_001, 9), (400_000, 3)])
 def test_plenty_of_rows_get_fewer_folds(n_rows, k):
     assert default_folds(dataset(np.arange(n_rows) % 2)) == k
 
 
 def test_few_subjects_or_a_rare_class_keep_ten_folds():
-    rows = np.arange(60_000)
-    assert [default_folds(dataset(rows % 2, groups=rows % count)) for count in (29, 30)] == [10, 3]
-    assert [default_folds(dataset(1 * (rows < count))) for count in (149, 150)] == [10, 3]
+    rows = np.arange(100_000)
+    assert [default_folds(dataset(rows % 2, groups=rows % count)) for count in (99, 100)] == [10, 3]
+    assert [default_folds(dataset(1 * (rows < count))) for count in (99, 100)] == [10, 3]
 
 
 def test_folds_of_one_class_get_training_sets_that_are_alike():
@@ -58,3 +60,29 @@ def test_the_interval_of_a_mean_is_nadeau_and_bengios():
     margin = 2.093024 * np.sqrt(differences.var(ddof=1) / 20 * (1 + 5 / 4))
     gain = scoring.gains(zero - half, zero, [20] * 4)["MSE"]
     assert (gain.value, gain.margin) == pytest.approx((differences.mean(), margin))
+
+
+class Records(Numbers):
+    """A target whose `y` is no plain vector, and whose score is no mean over rows."""
+
+    all_scores, deciding_score = (Score("Tau", "tau", (-1, 1), ranks=True),), "Tau"
+
+    def prior(self, y, weights):
+        return np.zeros(1)
+
+    def residuals(self, y):
+        return y["value"][:, None]
+
+    def scores(self, predictions, y, folding=None):
+        return [np.nan_to_num(kendalltau(predictions[:, 0], y["value"]).statistic)]
+
+
+def test_intervals_and_the_chance_test_serve_any_kind_of_target():
+    signal, noise = np.random.default_rng(0).normal(size=(2, 100, 1))
+    y = np.rec.fromarrays([(signal + noise)[:, 0], np.ones(100)], names="value,other")
+    data = Dataset(ArrayFeatures(signal, ["x"]), y, Records())
+    design = design_of(data, 5)
+    scoring, predictions = Scoring(design, 0), signal[design.rows]
+    _, low, high = scoring.estimates(scoring(predictions), scoring.cases(predictions))["Tau"]
+    assert scoring.chance()["Tau"] == 0 < low < 0.5 < high < 1
+    assert chance_test(data, [[0]], design, predictions, 99, 0, lambda _share: None).p_value == 0.01

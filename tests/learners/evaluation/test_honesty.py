@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
 
 from ...apis import VIEWS, as_table, two_views
-from ...benchmarks.honesty import claims, coverage, over_chance, simulate
+from ...benchmarks.honesty import Centroids, claims, coverage, over_chance, simulate
 from ...designs import STUDIES, Study
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -25,7 +25,7 @@ def test_on_noise_figures_are_at_chance_and_intervals_cover():
     runs = [
         run
         for number, study in enumerate(studies)
-        for run in simulate(study, GaussianNB(), range(3 * number, 3 * number + 3), k=3)
+        for run in simulate(study, Centroids(), range(3 * number, 3 * number + 3), k=3)
     ]
     excess = over_chance(runs)
     assert all(mean < 0.03 + 2 * error for mean, error in excess.values())

@@ -12,9 +12,10 @@ from ..splitters import Fold
 from ..splitters.rule import split_groups, split_time
 from ..targets import Folding
 
-USUAL_FOLDS = 10
-#: Fewer folds, and the rows that they need. Each also needs so many groups and rows of the rarest class.
-FEWER_FOLDS, GROUPS_PER_FOLD, RAREST_PER_FOLD = {3: 50_000, 5: 10_000}, 10, 50
+#: By default, the folds times the rows stay within this, down to the fewest folds.
+MOST_FOLDS_TIMES_ROWS, USUAL_FOLDS, FEWEST_FOLDS = 300_000, 10, 3
+#: With fewer groups, or rows of a class, a model would miss those of a large fold.
+FEWEST_FOR_FEWER_FOLDS = 100
 #: AUC needs this share of the rarer classes' rows to share a fold with another class.
 LEAST_SHARE_COMPARED = 0.75
 #: Balancing may cost a training set this share of its rows or groups.
@@ -25,11 +26,9 @@ def default_folds(data: Dataset) -> int:
     """Return ten, or fewer where rows are so plenty that a smaller training set does as well."""
     strata = data.target.strata(data.y)
     rarest = len(data) if strata is None else np.unique(strata, return_counts=True)[1].min()
-    n_units = units_of(data).max() + 1
-    for k, least_rows in FEWER_FOLDS.items():
-        if len(data) >= least_rows and n_units >= k * GROUPS_PER_FOLD and rarest >= k * RAREST_PER_FOLD:
-            return k
-    return USUAL_FOLDS
+    if min(rarest, units_of(data).max() + 1) < FEWEST_FOR_FEWER_FOLDS:
+        return USUAL_FOLDS
+    return max(FEWEST_FOLDS, min(USUAL_FOLDS, MOST_FOLDS_TIMES_ROWS // len(data)))
 
 
 def units_of(data: Dataset) -> np.ndarray:

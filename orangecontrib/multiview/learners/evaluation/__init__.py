@@ -38,8 +38,8 @@ def evaluate_views(
     learner : MultiViewStackingLearner, default=None
         Anything else is taken as that learner's `learners`.
     k : int, default=None
-        The number of folds. They keep groups whole, or else follow a time column. By default there are ten;
-        five from 10,000 rows and three from 50,000, unless groups or the rows of a class are few.
+        The number of folds. They keep groups whole, or else follow a time column. By default there are
+        ten up to 30,000 rows, and fewer beyond, down to three.
     repeats : int, default=1
         How often the folds are drawn anew.
     by_time : bool, default=False

@@ -57,7 +57,7 @@ def add_sampling_controls(widget: Any, changed: Callable[[], None]) -> None:
     widget.sampling_box = ChoiceBox(box, widget, "sampling", SAMPLINGS, changed)
     gui.spin(box, widget, "k", AUTOMATIC, 100, label="Folds:", **spin)
     widget.controls.k.setSpecialValueText("Auto")
-    widget.controls.k.setToolTip("Auto is ten folds, and fewer from 10,000 rows.")
+    widget.controls.k.setToolTip("Auto is ten folds, and fewer beyond 30,000 rows.")
     gui.spin(box, widget, "repeats", 2, 100, label="Repeats:", **spin)
     widget.absent_frame, widget.absent_box = add_absent_box(widget, changed)
 

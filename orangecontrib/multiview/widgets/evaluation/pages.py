@@ -88,8 +88,8 @@ def _contributions(evaluation: ViewEvaluation, score: Score) -> Page:
         labels, unique = numbered([*labels, ALL_VIEWS]), [*unique, found.all_views]
         caption += " All views is what Auto adds by seeing them together."
     panels = (
-        _panel("Unique", unique, score, from_zero=True),
-        _panel("Shapley", map(found.shapley.get, labels), score, from_zero=True),
+        _panel(f"Unique, in {score.phrase}", unique, score, from_zero=True),
+        _panel(f"Shapley, in {score.phrase}", map(found.shapley.get, labels), score, from_zero=True),
     )
     return _page(caption, labels, colours[: len(labels)], *panels)
 
