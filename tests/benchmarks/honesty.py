@@ -16,7 +16,7 @@ from ..designs import STUDIES
 from .common import header, row
 
 #: On noise, with an effect in the clinical view, and with one in both views.
-RUNS = {"Linear": (100, 40, 20), "Auto": (30, 20, 10)}
+RUNS = {"Linear": (100, 40, 20), "Auto": (20, 20, 10)}
 ERRORS = ("LogLoss", "RMSE", "MAE", "R2")
 COLUMNS = (
     "Study",

@@ -98,13 +98,16 @@ class Scoring:
 
         In time order only the former counts, since no guess can know the future.
         """
-        design = self.design
-        best = np.array(self.target.chance_scores(design.priors, self.y, design.folding))
+        design, chance = self.design, self.target.chance_scores
+        ways = [chance(design.priors, self.y, design.folding)]
         if split_time(design.data) is None:
             prior = np.tile(self.target.prior(self.y, np.ones(len(self.y))), (len(self.y), 1))
-            best = self.signs * np.fmax(
-                self.signs * best, self.signs * self.target.chance_scores(prior, self.y)
-            )
+            by_case = chance(prior[self._cases], self.y[self._cases])  # few subjects are easier to rank
+            ways += [
+                chance(prior, self.y),
+                [x if s.ranks else np.nan for s, x in zip(self.scores, by_case, strict=True)],
+            ]
+        best = self.signs * np.fmax.reduce(self.signs * np.array(ways))
         return {score.name: float(value) for score, value in zip(self.scores, best, strict=True)}
 
     def cases(self, predictions: np.ndarray) -> list[float]:

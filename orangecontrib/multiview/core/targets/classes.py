@@ -39,7 +39,7 @@ class Classes(Target):
         Score("Recall", "recall"),
         Score("MCC", "MCC", (-1, 1)),
         Score("LogLoss", loss_name, (0, np.inf), higher_is_better=False),
-        Score("Average precision", "average precision"),
+        Score("Average precision", "average precision", ranks=True),
     )
     deciding_score = "LogLoss"
     #: The position of the class that is scored against the rest. Without one, scores average the classes.
@@ -133,9 +133,10 @@ class Classes(Target):
         sides = sizes if self.focus is None else np.array([sizes[self.focus], n_rows - sizes[self.focus]])
         unlike, unlike_sides = (float(n_rows - counts @ counts / n_rows) for counts in (sizes, sides))
         balanced = np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()
-        found = called = float(n_rows)
+        calls = np.bincount(predictions.argmax(axis=1), minlength=self.n_outputs)
+        found, called = n_rows, 1 / ((sizes / n_rows) ** 2 / np.maximum(calls, 1)).sum()
         if self.focus is not None:
-            found, called = sizes[self.focus], float(np.sum(predictions.argmax(axis=1) == self.focus))
+            found, called = int(sizes[self.focus]), calls[self.focus]
         correlated, sought = min(n_rows, 2 * unlike), sizes[self._sought(sizes)].sum()
         return [unlike_sides, n_rows, balanced, found, called, found, correlated, correlated, sought]
 
