@@ -21,11 +21,16 @@ def has_display() -> bool:
 def print_comparison() -> None:
     """Per-View Evaluation's table for the example data."""
     evaluation = evaluate_views(load_sample(SAMPLE), k=FOLDS)
-    scores = evaluation.scores
+    scores, widths = evaluation.scores, {name: max(len(name), 6) + 2 for name in evaluation.score_names}
     print(f"Handwritten digits in three views, {evaluation.method}\n")
-    print(f"{'Model':14}" + "".join(f"{variable.name:>12}" for variable in scores.domain.attributes))
-    for name, row in zip(scores.metas[:, 0], scores.X, strict=True):
-        print(f"{name:14}" + "".join(f"{score:12.3f}" for score in row))
+    print(f"{'Model':14}" + "".join(f"{name:>{width}}" for name, width in widths.items()))
+    for name, row in [
+        *zip(scores.metas[:, 0], scores.X, strict=True),
+        ("Guessing", evaluation.chance.values()),
+    ]:
+        print(
+            f"{name:14}" + "".join(f"{x:{width}.3f}" for x, width in zip(row, widths.values(), strict=True))
+        )
     print(f"\n{evaluation.verdict}")
 
 

@@ -16,8 +16,8 @@ from ..designs import STUDIES
 from .common import header, row
 
 #: On noise, with an effect in the clinical view, and with one in both views.
-RUNS = {"Linear": (100, 40, 20), "Auto": (20, 20, 10)}
-ERRORS = ("LogLoss", "RMSE", "MAE", "R2")
+RUNS = {"Linear": (80, 30, 10), "Auto": (15, 10, 5)}
+ERRORS = ("LogLoss", "RMSE", "MAE", "R2", "MSE")
 COLUMNS = (
     "Study",
     "Stack's AUC on noise",
@@ -53,24 +53,24 @@ class Centroids(ClassifierMixin, BaseEstimator):
 
 def figures(evaluation):
     """Every estimate that the widget can show, by its kind, its subject and its score."""
-    found = evaluation.comparison
+    found, loss = evaluation.comparison, evaluation.score_named().name
     kinds = {
         "score": found.scores | {len(each.views): each.scores for each in found.best_subsets},
         "gain": {
             **{f"unique {view}": each for view, each in found.unique.items()},
             **{f"Shapley {view}": each for view, each in found.shapley.items()},
             **({"all views": found.all_views} if found.all_views else {}),
-            "best view": found.best_view.gain,
-            "concatenation": found.concatenation.gain,
+            "best view": {loss: found.best_view.gain[loss]},
+            "concatenation": {loss: found.concatenation.gain[loss]},
             "baseline": found.baseline.gain,
             "one view": found.best_subsets[0].gain,
         },
     }
     return {
-        (kind, subject, score): estimates[score]
+        (kind, subject, score): estimate
         for kind, subjects in kinds.items()
         for subject, estimates in subjects.items()
-        for score in evaluation.score_names
+        for score, estimate in estimates.items()
     }
 
 
@@ -103,7 +103,11 @@ def over_chance(runs):
     for evaluation, _ in runs:
         for (kind, subject, score), estimate in figures(evaluation).items():
             sign = 1 if evaluation.score_named(score).higher_is_better else -1
-            over = sign * (estimate.value - evaluation.chance[score]) if kind == "score" else estimate.value
+            over = (
+                sign * (estimate.value - evaluation.comparison.chance[score])
+                if kind == "score"
+                else estimate.value
+            )
             excess[kind, subject, score].append(over)
     return {key: (np.nanmean(values), sem(values, nan_policy="omit")) for key, values in excess.items()}
 

@@ -1,7 +1,6 @@
 """Per-View Evaluation: which views matter, and is stacking worth it?"""
 
 from functools import partial
-from html import escape
 from typing import Any
 
 from AnyQt.QtCore import Qt
@@ -23,8 +22,9 @@ from .common.base import ComputingWidget
 from .common.notes import show_notes
 from .common.tables import table_view
 from .evaluation.controls import AUTOMATIC, add_question_controls, add_sampling_controls, asked, show_controls
-from .evaluation.pages import TITLES, Page, page_of
-from .evaluation.score_table import report_tables, show_table
+from .evaluation.pages import TITLES, Page, page_of, scores_for
+from .evaluation.report import report
+from .evaluation.score_table import show_table
 from .evaluation.work import Outcome, baselines, evaluate
 from .plots.view import PlotView
 
@@ -198,15 +198,11 @@ class OWPerViewEvaluation(ComputingWidget):
             self.evaluation and self.evaluation.contributions_in(self._score_of(TITLES[1]))
         )
 
-    def _scores_for(self, title: str) -> list[str]:
-        """The scores that a page can plot. The first is its default."""
-        if self.evaluation is None or title not in TITLES[:3]:
-            return []
-        deciding = [] if title == TITLES[0] else [self.evaluation.score_named().name]
-        return list(dict.fromkeys(deciding + self.evaluation.score_names))
-
     def _score_of(self, title: str) -> str:
-        offered, chosen = self._scores_for(title), self.score if title == TITLES[0] else self.gain_score
+        offered, chosen = (
+            scores_for(self.evaluation, title),
+            self.score if title == TITLES[0] else self.gain_score,
+        )
         return chosen if chosen in offered else next(iter(offered), "")
 
     def _page(self, title: str) -> Page:
@@ -219,7 +215,7 @@ class OWPerViewEvaluation(ComputingWidget):
         page = self._page(self.page_title)
         self.scores_table.setVisible(self.page_title == TITLES[0])
         self.score_box.clear()
-        self.score_box.addItems(self._scores_for(self.page_title))
+        self.score_box.addItems(scores_for(self.evaluation, self.page_title))
         self.score_box.setCurrentText(self._score_of(self.page_title))
         self.score_box.setEnabled(self.score_box.count() > 0)
         self.caption.setText(page.caption)
@@ -252,21 +248,8 @@ class OWPerViewEvaluation(ComputingWidget):
         self.Outputs.annotated_data.send(create_annotated_table(table, rows))
 
     def send_report(self) -> None:
-        if self.evaluation is None:
-            return
-        settings = [
-            ("Learner", self.learner or "Auto"),
-            ("Sampling", self.evaluation.method),
-            ("Absent columns", self.sampling == "test" and ABSENT_TITLES[self.absent]),
-            ("Verdict", " ".join(self.evaluation.findings)),
-            ("Note", " ".join(self.evaluation.notes)),
-        ]
-        self.report_text_items("Settings", settings)
-        for number, table in enumerate(report_tables(self.evaluation)):
-            self.report_text_table("" if number else "Scores, with 95% intervals", *table)
-        for title in TITLES:
-            if (page := self._page(title)).drawing is not None:
-                self.report_drawing(title, page.drawing, page.caption.partition(" Click")[0])
-        self.report_name("Methods")
-        for line in filter(None, self.evaluation.methods.splitlines()):
-            self.report_raw(f"<p>{escape(line)}</p>")
+        if self.evaluation is not None:
+            absent = ABSENT_TITLES[self.absent] if self.sampling == "test" else ""
+            report(
+                self, self.evaluation, self.learner, absent, {title: self._page(title) for title in TITLES}
+            )

@@ -47,6 +47,16 @@ def test_a_learner_that_ignores_the_features_is_at_chance(name):
     assert evaluation.scores.get_column("Average precision")[0] <= evaluation.chance["Average precision"]
 
 
+def test_following_a_trend_in_the_classes_is_no_skill():
+    evaluation = evaluated(Study(1000, drift=True).draw(0), Centroids(), k=10)
+    stack = dict(zip(evaluation.score_names, evaluation.scores.X[-1], strict=True))
+    assert stack["CA"] > 0.6
+    assert stack["CA"] < evaluation.chance["CA"] + 0.03
+    assert (stack["Balanced CA"], stack["MCC"]) == pytest.approx((0.5, 0), abs=0.03)
+    perfect = evaluated(Study(300, drift=True).draw(0, 30, 30), k=3).scores
+    assert [perfect.get_column(name)[0] for name in ("MCC", "Balanced CA")] == pytest.approx([1, 1])
+
+
 def test_forty_right_of_forty_has_an_interval_that_ends_at_one():
     table = evaluated(Study(40).draw(0, 30, 30), k=4).intervals
     for score in ("AUC", "CA", "Balanced CA", "F1", "MCC"):

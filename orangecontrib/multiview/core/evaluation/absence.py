@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..data.dataset import Dataset
 from ..stacking.missing_views import Combinations
 from ..stacking.out_of_fold import HeldOut
 from .design import Design, is_shared, units_of
@@ -25,12 +24,7 @@ def from_absence(design: Design, has_view: np.ndarray) -> np.ndarray:
     """Return the tested rows' predictions from nothing but whether they have the view."""
     by_fold = []
     for train, test in design.folds:
-        overall = design.data.take(train).prior
-        priors = []
-        for side in (False, True):
-            rows = train[has_view[train] == side]
-            # One more row's worth of the overall prior keeps a small side from ruling out a class.
-            priors.append((len(rows) * _prior(design.data, rows, overall) + overall) / (len(rows) + 1))
+        priors = [design.prior_of(train[has_view[train] == side], train) for side in (False, True)]
         by_fold.append(np.array(priors)[has_view[test].astype(int)])
     return design.joined(by_fold)
 
@@ -66,7 +60,3 @@ def without_absence(combinations: Combinations, fold: OuterFold) -> np.ndarray:
     blank = np.where(np.isnan(fold.predictions), np.nan, typical[:, None])
     said, expected = (combinations.predict(each, features) for each in (fold.predictions, blank))
     return held_out.data.target.shifted(said, expected, held_out.data.prior)
-
-
-def _prior(data: Dataset, rows: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
-    return data.take(rows).prior if len(rows) else otherwise

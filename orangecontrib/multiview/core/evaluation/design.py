@@ -109,6 +109,22 @@ class Design:
             [np.tile(self.data.take(train).prior, (len(test), 1)) for train, test in self.folds]
         )
 
+    def recent_priors(self, share: float) -> np.ndarray:
+        """Return `priors` from only the latest share of each fold's training rows."""
+        assert self.data.time is not None
+        by_fold = []
+        for train, test in self.folds:
+            latest = train[np.argsort(self.data.time[train], kind="stable")][
+                -int(np.ceil(share * len(train))) :
+            ]
+            by_fold.append(np.tile(self.prior_of(latest, train), (len(test), 1)))
+        return self.joined(by_fold)
+
+    def prior_of(self, rows: np.ndarray, train: np.ndarray) -> np.ndarray:
+        """Return some training rows' prior. One row's worth of all keeps few from ruling out a class."""
+        overall = self.data.take(train).prior
+        return (len(rows) * self.data.take(rows).prior + overall) / (len(rows) + 1) if len(rows) else overall
+
     def joined(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
         """Return each fold's predictions laid end to end, with room for classes that its training lacked."""
         y, target = self.data.y, self.data.target

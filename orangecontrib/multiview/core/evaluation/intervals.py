@@ -20,6 +20,7 @@ BLOCKS, BLOCKS_OF_FEW_ROWS, FEW_ROWS = 10, 20, 500
 #: Blocks with so many rows, and so many of each stratum, are scored alone. That is quicker and as good.
 ROWS_TO_SCORE_ALONE, RAREST_TO_SCORE_ALONE = 100, 5
 MOST_CELLS_FOR_JACKKNIFE = 200_000
+RECENT_SHARES = (0.4, 0.15)
 
 #: Shape (1 + n_blocks, n_scores): the scores, then the scores without each block. These add and subtract.
 Replicates: TypeAlias = np.ndarray
@@ -96,7 +97,7 @@ class Scoring:
     def chance(self) -> dict[str, float]:
         """Return what guessing scores: from each fold's training rows, or if better, from the tested rows.
 
-        In time order only the former counts, since no guess can know the future.
+        In time order no guess can know the future, but it may follow a trend by heeding only recent rows.
         """
         design, chance = self.design, self.target.chance_scores
         ways = [chance(design.priors, self.y, design.folding)]
@@ -107,6 +108,8 @@ class Scoring:
                 chance(prior, self.y),
                 [x if s.ranks else np.nan for s, x in zip(self.scores, by_case, strict=True)],
             ]
+        else:
+            ways += [chance(design.recent_priors(share), self.y, design.folding) for share in RECENT_SHARES]
         best = self.signs * np.fmax.reduce(self.signs * np.array(ways))
         return {score.name: float(value) for score, value in zip(self.scores, best, strict=True)}
 

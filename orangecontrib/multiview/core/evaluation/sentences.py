@@ -115,5 +115,8 @@ def notes(comparison: Comparison) -> list[str]:
         )
     stack = list(comparison.scores.values())[-1]
     if undefined := [name for name, estimate in stack.items() if np.isnan(estimate.value)]:
-        found.append(f"The folds' test rows are too much alike to give {quoted(undefined)}. Try fewer folds.")
+        advice = " Try fewer folds." if len(design.folds) > 1 else ""
+        found.append(
+            f"The targets of the rows tested together are too alike to give {quoted(undefined)}.{advice}"
+        )
     return found

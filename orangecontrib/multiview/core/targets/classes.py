@@ -26,6 +26,22 @@ def log_losses(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
     return -np.log(true_class_probabilities(probabilities, y))
 
 
+def _right_within_folds(y: np.ndarray, said: np.ndarray, folds: np.ndarray, n_classes: int) -> np.ndarray:
+    """Each class's number of right rows, had all folds had the same shares of the classes.
+
+    A model that only follows its fold's shares is right more often than by chance, or less often.
+    """
+    right, sizes, called = (
+        np.bincount(cells, minlength=(folds.max() + 1) * n_classes).reshape(-1, n_classes)
+        for cells in ((folds * n_classes + y)[y == said], folds * n_classes + y, folds * n_classes + said)
+    )
+    shares = sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1)
+    beyond_chance, possible = (right - shares * called).sum(axis=0), (sizes - shares * sizes).sum(axis=0)
+    right, sizes, called = right.sum(axis=0), sizes.sum(axis=0), called.sum(axis=0)
+    expected = sizes * (called + (len(y) - sizes) * beyond_chance / np.maximum(possible, 1e-9)) / len(y)
+    return np.where(possible > 0, np.clip(expected, 0, sizes), right)
+
+
 class Classes(Target):
     """`y` holds positions in `labels`, and a prediction is a probability for each label."""
 
@@ -79,20 +95,22 @@ class Classes(Target):
         return float(np.average(1 - self.errors(predictions, y), weights=weights))
 
     def scores(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
-        # Most come from one confusion matrix, because Orange's scorers are slow and fail on absent classes.
+        # Most come from three counts, because Orange's scorers are slow and fail on absent classes.
         n_rows, n_classes = predictions.shape
-        matrix = np.bincount(y * n_classes + predictions.argmax(axis=1), minlength=n_classes**2)
-        matrix = matrix.reshape(n_classes, -1)
-        right, sizes, called = np.diag(matrix), matrix.sum(axis=1), matrix.sum(axis=0)
+        said = predictions.argmax(axis=1)
+        right, sizes, called = (np.bincount(each, minlength=n_classes) for each in (y[y == said], y, said))
         accuracy, shares = right.sum() / n_rows, sizes / n_rows
         spread = np.sqrt((1 - shares @ shares) * (1 - (called / n_rows) @ (called / n_rows)))
+        earned = right
+        if folding is not None and not folding.even:
+            earned = _right_within_folds(y, said, folding.codes, n_classes)
         auc, average_precision = self._ranking_scores(predictions, y, sizes, folding)
         return [
             auc,
             accuracy,
-            (right[sizes > 0] / sizes[sizes > 0]).mean(),
+            (earned[sizes > 0] / sizes[sizes > 0]).mean(),
             *self._retrieval_scores(right, sizes, called),
-            (accuracy - shares @ called / n_rows) / spread if spread > 1e-12 else 0,
+            np.clip((earned.sum() - shares @ called) / n_rows / spread, -1, 1) if spread > 1e-12 else 0,
             log_losses(predictions, y).mean(),
             average_precision,
         ]

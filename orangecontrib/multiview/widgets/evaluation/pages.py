@@ -37,6 +37,14 @@ def listing(evaluation: ViewEvaluation) -> list[int]:
     return [*views, *combined] if len(views) <= MOST_VIEWS_IN_SIGHT else [*combined, *views]
 
 
+def scores_for(evaluation: ViewEvaluation | None, title: str) -> list[str]:
+    """The scores that a page can plot. The first is its default."""
+    if evaluation is None or title not in TITLES[:3]:
+        return []
+    deciding = [] if title == TITLES[0] else [evaluation.score_named().name]
+    return list(dict.fromkeys(deciding + evaluation.score_names))
+
+
 def page_of(
     evaluation: ViewEvaluation, title: str, score: str | None, chosen: tuple[int, int] | None
 ) -> Page:

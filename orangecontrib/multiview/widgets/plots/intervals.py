@@ -94,7 +94,7 @@ def _draw_panel(
     guessing = [panel.guessing] if np.isfinite(panel.guessing) else []
     reach = np.r_[lows[known], highs[known], [0] * panel.from_zero, guessing]
     ticks = np.array(
-        MaxNLocator(max(2, int((end - start) / 80))).tick_values(
+        MaxNLocator(max(2, int((end - start) / 60)), steps=[1, 2, 2.5, 5, 10]).tick_values(
             reach.min(), reach.max() + 1e-6 * (np.ptp(reach) == 0)
         )
     )
