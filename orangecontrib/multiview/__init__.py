@@ -20,7 +20,7 @@ _HOMES = {
     "views_of": "learners.views.marks",
     "join_views": "learners.joining.join",
     "propose_views": "learners.views.proposals",
-    "suspect_columns": "learners.data.roles",
+    "suspect_columns": "learners.data.suspects",
     "summarise_views": "learners.views.marks",
     "select_view": "learners.views.marks",
     "rows_lacking": "learners.views.marks",

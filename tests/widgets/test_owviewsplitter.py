@@ -189,7 +189,7 @@ def test_several_tables_are_joined_on_their_id(canvas, widget):
     assert list(marks(canvas, widget).views) == ["gene", "lipid"]
     assert "'lipid' lacks 1 ID: '0'" in str(widget.Warning.unmatched)
     assert widget.editor.views_model.item(1, 2).text() == "1"
-    canvas.choose(widget.combos["id"], "(position)")
+    canvas.choose(widget.tables_box.key_boxes["lipid"], "(position)")
     assert canvas.output(widget.Outputs.data) is None
     assert "differ in length" in str(widget.Error.failed)
 

@@ -2,33 +2,24 @@
 
 from copy import deepcopy
 from functools import partial
+from typing import Any
 
-from AnyQt.QtCore import QStringListModel
-from AnyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
-from orangewidget.utils.combobox import ComboBoxSearch
 
 from ..core.exceptions import quoted
+from ..core.views.ranges import as_positions
 from ..learners.views.marks import with_only
 from .common.base import ComputingWidget
+from .splitter.edits import Edits
+from .splitter.roles import ROLES
+from .splitter.roles_box import RolesBox
 from .splitter.source_box import SOURCES, SourceBox
-from .splitter.splitting import Choices, Edits, Split, split
+from .splitter.splitting import EVERY_TABLE, Choices, Split, split
+from .splitter.tables_box import TablesBox, describe_key, describe_rows
 from .splitter.view_editor import ViewEditor
-
-#: Each role's label, what its list says for no column, and its tip.
-ROLES = {
-    "id": ("Match rows by", "(position)", "The column that names the same row in each table."),
-    "target": ("Target", "(none)", "The column to predict."),
-    "group": (
-        "Subject",
-        "(none)",
-        "Rows of one subject, or group, are never split between training and testing.",
-    ),
-    "time": ("Time", "(none)", "Rows are predicted only from earlier ones. A subject takes precedence."),
-}
 
 
 class OWViewSplitter(ComputingWidget):
@@ -41,6 +32,7 @@ class OWViewSplitter(ComputingWidget):
     class Inputs:
         data = Input("Data", Table, default=True)
         more_data = MultiInput("More Views", Table, filter_none=True)
+        details = Input("Details", Table, explicit=True)
         mapping = Input("Mapping", Table, explicit=True)
 
     class Outputs:
@@ -55,10 +47,17 @@ class OWViewSplitter(ComputingWidget):
         unmatched = Msg("{}")
         coverage = Msg("{}")
 
+    class Information(ComputingWidget.Information):
+        remarks = Msg("{}")
+        needs_views = Msg("The details are no view. Connect the measurements to Data.")
+
+    settings_version = 2
     # Only what the user chose is stored; everything else is guessed anew for each table.
     source = Setting("names", schema_only=True)
     arguments = Setting({}, schema_only=True)
     chosen_roles = Setting({}, schema_only=True)
+    chosen_keys = Setting({}, schema_only=True)
+    turned_tables = Setting({}, schema_only=True)
     renamed_views = Setting({}, schema_only=True)
     moved_columns = Setting({}, schema_only=True)
     chosen_view = Setting("", schema_only=True)
@@ -66,40 +65,34 @@ class OWViewSplitter(ComputingWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(1000, 520)
+        self.resize(1060, 600)
         self.data: Table | None = None
         self.more_data: list[Table] = []
+        self.details: Table | None = None
         self.mapping: Table | None = None
         self.split = Split()
         self._input_is_new = False
 
         self.source_box = SourceBox(self, self._update, self._on_new_source)
-        self._add_roles()
+        self.roles_box = RolesBox(self.controlArea, self.chosen_roles, self._update)
+        self.combos, self.as_classes_box = self.roles_box.combos, self.roles_box.as_classes_box
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
         self.editor = ViewEditor(Edits(self.renamed_views, self.moved_columns))
         self.editor.edited.connect(self._on_edited)
         self.editor.view_chosen.connect(self._on_view_chosen)
+        self.tables_box = TablesBox(self.chosen_keys, self.turned_tables, self._update)
+        self.mainArea.layout().addWidget(self.tables_box)
         self.mainArea.layout().addWidget(self.editor)
         self.on_partial_result(self.split)
 
-    def _add_roles(self) -> None:
-        self.form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        gui.widgetBox(self.controlArea, "Columns that are no features", orientation=self.form)
-        self.combos: dict[str, QComboBox] = {}
-        self.as_classes_box = QCheckBox("Its numbers are classes")
-        self.as_classes_box.clicked.connect(self._on_as_classes)
-        for role, (title, _, tip) in ROLES.items():
-            combo = self.combos[role] = ComboBoxSearch(toolTip=tip, minimumContentsLength=12)
-            combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
-            combo.setModel(QStringListModel(combo))
-            combo.activated.connect(partial(self._on_role, role))
-            self.form.addRow(f"{title}:", combo)
-            if role == "target":
-                self.form.addRow("", self.as_classes_box)
-        # The ID's row comes only with a second table, and an open window would not widen for its label.
-        widest = self.form.labelForField(self.combos["id"]).sizeHint().width()
-        self.form.labelForField(self.combos["target"]).setMinimumWidth(widest)
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 1) < 2:
+            if (key := settings.get("chosen_roles", {}).pop("id", None)) is not None:
+                settings["chosen_keys"] = {EVERY_TABLE: [key] if key else []}
+            if "ranges" in (arguments := settings.get("arguments", {})):
+                arguments["ranges"] = as_positions(arguments["ranges"])
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
@@ -116,6 +109,10 @@ class OWViewSplitter(ComputingWidget):
     @Inputs.more_data.remove
     def remove_more_data(self, index: int) -> None:
         del self.more_data[index]
+
+    @Inputs.details
+    def set_details(self, details: Table | None) -> None:
+        self.details = details
 
     @Inputs.mapping
     def set_mapping(self, mapping: Table | None) -> None:
@@ -134,22 +131,6 @@ class OWViewSplitter(ComputingWidget):
         self.editor.refresh(None)
         self._update()
 
-    def _on_role(self, role: str, index: int) -> None:
-        name = self.combos[role].itemText(index) if index else ""
-        for other in ("target", "group", "time"):
-            if name and role != "id" and self.chosen_roles.get(other) == name:
-                del self.chosen_roles[other]
-        self.chosen_roles[role] = name
-        if role == "target":
-            self.chosen_roles.pop("as_classes", None)
-            if not name:
-                del self.chosen_roles[role]  # a stack needs a target, so go back to the guess
-        self._update()
-
-    def _on_as_classes(self, checked: bool) -> None:
-        self.chosen_roles.update(target=self.combos["target"].currentText(), as_classes=checked)
-        self._update()
-
     def _on_edited(self) -> None:
         self.chosen_view = self.editor.current_view or ""
         self._update()
@@ -163,21 +144,26 @@ class OWViewSplitter(ComputingWidget):
         self.Warning.clear()
         self.Information.clear()
         tables = [table for table in (self.data, *self.more_data) if table is not None]
-        argument = self.mapping if self.source == "mapping" else self.source_box.argument
-        choices = Choices(dict(self.chosen_roles), self.source, argument, deepcopy(self.editor.edits))
-        self.compute(partial(split, tables, choices) if tables else None)
+        argument = self.source_box.argument
+        choices = Choices(
+            dict(self.chosen_roles),
+            self.source,
+            (self.mapping, argument) if self.source == "mapping" else argument,
+            deepcopy(self.editor.edits),
+            deepcopy(self.chosen_keys),
+            dict(self.turned_tables),
+        )
+        self.Information.needs_views(shown=self.details is not None and not tables)
+        self.compute(partial(split, tables, choices, details=self.details) if tables else None)
 
     def on_partial_result(self, result: Split) -> None:
-        for role, combo in self.combos.items():
-            options = [ROLES[role][1], *result.options.get(role, ())]
-            if options != combo.model().stringList():
-                combo.model().setStringList(options)
-            combo.setCurrentIndex(options.index(result.roles[role], 1) if result.roles.get(role) else 0)
-        for part in (self.combos["id"], self.form.labelForField(self.combos["id"])):
-            part.setVisible("id" in result.options)
-        self.as_classes_box.setChecked(result.roles.get("as_classes", False))
-        self.as_classes_box.setEnabled(result.target_is_numeric)
-        self.source_box.show_annotations(result.annotations)
+        self.tables_box.show_sources(result.sources)
+        self.roles_box.show_split(result)
+        keys = result.annotations
+        if self.source == "mapping":
+            domain = Domain([]) if self.mapping is None else self.mapping.domain
+            keys = [variable.name for variable in domain.variables + domain.metas]
+        self.source_box.show_keys(keys)
         self.editor.show_split(result, self.chosen_view)
 
     def on_done(self, result: Split) -> None:
@@ -188,6 +174,7 @@ class OWViewSplitter(ComputingWidget):
         self.editor.show_missing(lacking)
         self.show_missing_views(lacking)
         self.Error.failed(result.error, shown=bool(result.error))
+        self.Information.remarks(" ".join(result.remarks), shown=bool(result.remarks))
         for name, text in result.warnings.items():
             getattr(self.Warning, name)(text, shown=bool(text))
         (self.commit.now if self._input_is_new else self.commit.deferred)()
@@ -212,8 +199,19 @@ class OWViewSplitter(ComputingWidget):
     def send_report(self) -> None:
         if self.split.summary is None:
             return
-        roles = [(title, self.split.roles.get(role)) for role, (title, _, _) in ROLES.items()]
+        roles = [(role.title, self.split.roles.get(name)) for name, role in ROLES.items()]
         self.report_text_items("Settings", [("Views from", SOURCES[self.source]), *roles])
+        if len(self.split.sources) > 1:
+            tables = [
+                (
+                    source.name,
+                    "columns" if source.turned else "rows",
+                    describe_key(source),
+                    describe_rows(source),
+                )
+                for source in self.split.sources
+            ]
+            self.report_text_table("Tables", ("Table", "Samples in", "Matched by", "Rows matched"), tables)
         rows = [
             (view, str(len(names)), f"{missing:.0f}", quoted(names))
             for (view, names), missing in zip(

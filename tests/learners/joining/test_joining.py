@@ -9,7 +9,7 @@ from orangecontrib.multiview import (
     rows_lacking,
     views_of,
 )
-from orangecontrib.multiview.learners.joining.join import join
+from orangecontrib.multiview.learners.joining.join import Joiner
 from orangecontrib.multiview.learners.views.marks import with_only
 
 from ...apis import as_table, two_views
@@ -157,7 +157,7 @@ def only(whole, *views):
 def test_an_absent_file_does_not_take_its_namesake_along(sensors):
     tables, whole, model = sensors
     for absent in ({}, {"gyro": tables["gyro"][:0]}):
-        joined, _ = join({"acc": tables["acc"], **absent, "pulse": tables["pulse"]}, "id")
+        joined = Joiner({"acc": tables["acc"], **absent, "pulse": tables["pulse"]}).join()
         assert model(joined, model.Probs) == pytest.approx(model(only(whole, "acc", "pulse"), model.Probs))
     lone = tables["gyro"].copy()
     lone.name = "Gyro"

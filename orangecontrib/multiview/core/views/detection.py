@@ -8,6 +8,7 @@ Proposal: TypeAlias = dict[str, list[str]]
 
 _SEPARATORS = re.compile(r"[\s_.:/|,;=()\[\]-]+")
 _INNER_BOUNDARIES = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
+_AXES = frozenset(["x", "y", "z", "w", "mag", "magnitude", "norm"])
 
 
 def propose_views(names: Sequence[str]) -> Proposal:
@@ -31,6 +32,25 @@ def by_end(names: Sequence[str], end: int, separator: str | None) -> Proposal:
     )
 
 
+def by_first_words(names: Sequence[str], count: int) -> Proposal:
+    """Views from each name's first words: `phone_acc_x` is in "phone" by one, and in "phone acc" by two."""
+    return grouped((" ".join(words[:count]), name) for name in names if len(words := _words(name)) > count)
+
+
+def finer_views(proposal: Proposal) -> Proposal:
+    """The views by two words, if each view has several that are more than axes or single columns."""
+    names = [name for some in proposal.values() for name in some]
+    finer = by_first_words(names, 2)
+    if sum(map(len, finer.values())) < len(names) or not len(proposal) < len(finer) <= len(names) / 3:
+        return {}
+    return {} if _are_axes(view.rpartition(" ")[2] for view in finer) else finer
+
+
+def _are_axes(words: Iterable[str]) -> bool:
+    distinct = {word.casefold() for word in words}
+    return {"x", "y"} <= distinct and len(distinct & _AXES) > len(distinct) / 2
+
+
 def _words(name: str) -> list[str]:
     return [word for word in _SEPARATORS.split(name) if word]
 
@@ -44,6 +64,11 @@ def _by_words(words: dict[str, list[str]]) -> Proposal:
     """Group by first word, and what is then left alone by last word: `mean radius`, `radius error`."""
     words = {name: parts for name, parts in words.items() if len(parts) > 1}
     proposal = _shared(words, lambda parts: parts[0])
+    if _are_axes(proposal):  # `x_acc` and `x_gyro` have only a direction in common
+        rest = {name: parts[1:] if parts[0].casefold() in _AXES else parts for name, parts in words.items()}
+        sensors = _shared(rest, lambda parts: parts[0])
+        if len(sensors) > 1 and not any(map(str.isdigit, sensors)):
+            return sensors
     placed = {name for names in proposal.values() for name in names}
     left = {name: parts for name, parts in words.items() if name not in placed and not parts[-1].isdigit()}
     for view, names in _shared(left, lambda parts: parts[-1]).items():

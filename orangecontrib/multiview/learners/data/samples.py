@@ -9,12 +9,40 @@ from ..views.assignment import assign_views
 
 
 def list_samples() -> list[str]:
-    """The names that `load_sample` takes."""
+    """List the sample data sets.
+
+    Returns
+    -------
+    list of str
+        The names that `load_sample` takes.
+
+    Examples
+    --------
+    >>> "liver" in list_samples()
+    True
+    """
     return list(SAMPLES)
 
 
 def load_sample(name: str) -> Table:
-    """A sample with its views, group and time marked. Its `attributes` hold a description and the credit."""
+    """Load a sample data set, with its views, subject and time marked.
+
+    Parameters
+    ----------
+    name : str
+        One of the names in `list_samples()`.
+
+    Returns
+    -------
+    Table
+        The data. Its `attributes` hold a description and the credit.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import views_of
+    >>> sorted(views_of(load_sample("liver")))
+    ['basic', 'blood', 'exam', 'lab']
+    """
     sample = sample_named(name)
     frame = sample.read()
     for column in frame.select_dtypes(object):

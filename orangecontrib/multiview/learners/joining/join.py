@@ -1,233 +1,248 @@
 """Several tables as the views of one."""
 
 import warnings
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
-import scipy.sparse as sp
-from Orange.data import DiscreteVariable, Domain, StringVariable, Table, Variable
+from Orange.data import Table, Variable
 
-from ...core.data.text import labels
-from ...core.exceptions import ViewWarning, counted, quoted
-from ..data.cells import values_of
+from ...core.data.column_names import names_subject, thing_named
+from ...core.exceptions import ViewWarning, counted, numbered, quoted
+from ...core.joining.orientation import tables_to_turn
+from ...core.joining.rows import Matching, by_position, match_rows
+from ..data.cells import blank_rows, summary_rows
 from ..data.matching import with_spelling
-from ..data.roles import likely_id, likely_target
-from ..data.tables import rearranged
-from ..views.assignment import candidates, with_marks, with_numbers
+from ..data.roles import likely_group, likely_outcome, likely_target, likely_time
+from ..views.assignment import with_marks
 from ..views.marks import Marks, marks_of
-from .names import JOINER
+from .combining import Combination
+from .keys import key_columns, own_spellings, possible_keys
+from .turning import header_of, turned
 
-#: A categorical column that agrees this often between tables is the same column, with a slip in it.
-NEARLY_EQUAL = 0.8
-FEWEST_ROWS_TO_COMPARE = 10
-_NAME_THE_ID = "An ID column must have the same name in every table."
+DETAILS = "details"
 
 
-def join_views(tables: Mapping[str, Table], on: str | None = None) -> Table:
-    """One marked table, in which each of `tables` is a view.
+def join_views(tables: Mapping[str, Table], on: Any = None, *, details: Table | None = None) -> Table:
+    """Join tables into one marked table, in which each is a view.
 
-    Rows are matched on the column `on`, or by position if the tables are equally long. An ID that a table
-    lacks gives a missing view, and a `ViewWarning` says so. A column that the tables share, such as the
-    target, is kept once and in no view.
+    Rows are matched by a key that is found by its values, whatever its header. A table whose header holds
+    the others' IDs is turned, and one with a row for each subject is repeated for the subject's rows.
+    A column that the tables share, such as the target, is kept once and in no view.
+
+    Parameters
+    ----------
+    tables : mapping of str to Table
+        Each view's name and its table.
+    on : str, list of str, or mapping, optional
+        The key: a column, a list of columns, or a mapping from a table's name to either, in which the
+        details are called "details". An empty list matches rows by position.
+    details : Table, optional
+        The samples' target, subject and the like. Its other columns become metas, until `assign_views`
+        puts them into a view.
+
+    Returns
+    -------
+    Table
+        A row for each sample that a view has. A `ViewWarning` names the samples that a table lacks.
+
+    Raises
+    ------
+    ValueError
+        If there is any doubt about which rows belong together.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from Orange.data import table_from_frame
+    >>> rna = pd.DataFrame({"sample": ["S-1", "S-2", "S-3"], "TP53": [0.1, 0.2, 0.3]})
+    >>> lipid = pd.DataFrame({"barcode": ["S-3", "S-1", "S-2"], "LDL": [3.5, 1.5, 2.5]})
+    >>> join_views({"rna": table_from_frame(rna), "lipid": table_from_frame(lipid)}).X.tolist()
+    [[0.1, 1.5], [0.2, 2.5], [0.3, 3.5]]
     """
-    table, notes = join(tables, on)
-    for note in notes:
+    if not isinstance(tables, Mapping):
+        raise ValueError("The tables must be a mapping from each view's name to its table.")
+    name = None if details is None else numbered([*tables, DETAILS])[-1]
+    every = {**tables, name: details} if name else dict(tables)
+    if isinstance(on, Mapping) and (unknown := [table for table in on if table not in every]):
+        raise ValueError(f"The key is given for {quoted(unknown)}, but the tables are {quoted(every)}.")
+    given = on if isinstance(on, Mapping) else dict.fromkeys(every, on)
+    keys = {
+        table: [str(key)] if isinstance(key, str | Variable | int) else [*map(str, key)]
+        for table, key in given.items()
+        if key is not None
+    }
+    joiner = Joiner(every, name, keys)
+    table = joiner.join()
+    for note in joiner.notes:
         warnings.warn(note, ViewWarning, stacklevel=2)
     return table
 
 
-def join(tables: Mapping[str, Table], on: str | None) -> tuple[Table, list[str]]:
-    """The joined table, and sentences on what did not match."""
-    if not tables:
-        raise ValueError("There are no tables to join.")
-    on = None if on is None else str(on)
-    empty = [view for view, table in tables.items() if not len(table)]
-    tables = {view: table for view, table in tables.items() if view not in empty} or tables
-    tables = dict(zip(tables, alike_in_spelling([*tables.values()], on), strict=True))
-    ids, places, notes = _match(tables, on)
-    notes += [f"'{view}' has no rows, so it is no view." for view in empty]
-    targets = sorted({name for table in tables.values() if (name := likely_target(table))})
-    if len(targets) > 1:
-        raise ValueError(f"The tables have conflicting targets: {quoted(targets)}. Keep one.")
+@dataclass
+class Source:
+    """What became of one table, for showing to the user."""
 
-    owners: dict[str, list[str]] = {}
-    for view, table in tables.items():
-        for variable in table.domain.variables + table.domain.metas:
-            owners.setdefault(variable.name, []).append(view)
-    features = {view: [variable.name for variable in candidates(table)] for view, table in tables.items()}
-    is_feature = {view: set(names) for view, names in features.items()}
-    key = on or (
-        likely_id([*tables.values()]) if len(tables) > 1 else None
-    )  # by position, it must still agree
-    singles: dict[str, tuple[Variable, np.ndarray]] = {}
-    covariates = []
-    for name, views in owners.items():
-        if len(views) > 1 or name in (key, *targets) or name not in is_feature[views[0]]:
-            parts = {view: (tables[view], places[view]) for view in views}
-            required = name in (key, *targets) or any(name not in is_feature[view] for view in views)
-            if (merged := _merged(name, parts, ids, required)) is not None:
-                singles[name] = merged
-                covariates += [] if required or not merged[0].is_primitive() else [name]
+    name: str
+    options: list[str] = field(default_factory=list)  # the columns that could be its key
+    turned: bool = False
+    key: list[str] | None = None  # empty for the position, and None if the rows could not be matched
+    n_rows: int = 0
+    unmatched: list[str] = field(default_factory=list)  # the IDs of its rows that no other table has
 
-    attributes: list[Variable] = []
-    blocks, views_columns = [], {}
-    for view, table in tables.items():
-        own = [name for name in features[view] if name not in singles]
-        if not own:
-            notes.append(f"'{view}' has no features of its own, so it is no view.")
-            continue
-        part = with_numbers(table, own)
-        part = rearranged(part, Domain([part.domain[name] for name in own]), {})
-        views_columns[view] = [f"{view}{JOINER}{name}" if len(owners[name]) > 1 else name for name in own]
-        attributes += [
-            v if v.name == name else v.copy(None, name=name)
-            for v, name in zip(part.domain.attributes, views_columns[view], strict=True)
+
+@dataclass
+class Joiner:
+    """Joins tables. What it has found out stays in `sources`, even if it then has to stop."""
+
+    tables: dict[str, Table]
+    details: str | None = None  # the name of the table that is no view
+    keys: dict[str, list[str]] = field(default_factory=dict)  # the user's; an empty one means by position
+    turns: Mapping[str, bool] = field(default_factory=dict)  # the user's
+    sources: dict[str, Source] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # on what did not match
+    remarks: list[str] = field(default_factory=list)  # on what did
+
+    def join(self) -> Table:
+        """The marked table."""
+        if not self.tables.keys() - {self.details}:
+            raise ValueError("There are no tables to join.")
+        self.sources = {name: Source(name) for name in self.tables}
+        self._drop_empty_rows()
+        self._turn()
+        for name, table in self.tables.items():
+            self.sources[name].options = [variable.name for variable in possible_keys(table)]
+            self.sources[name].n_rows = len(table)
+        self.tables = dict(zip(self.tables, alike_in_spelling([*self.tables.values()]), strict=True))
+        matching = self._match()
+        self._describe(matching)
+        return self._combined(matching)
+
+    def _drop_empty_rows(self) -> None:
+        for name, table in list(self.tables.items()):
+            if len(table) and self.keys.get(name) != [] and any(v.is_string for v in table.domain.metas):
+                totals = summary_rows(table)
+                if totals.any():
+                    self.notes.append(
+                        f"In '{name}', row {totals.argmax() + 1} is a total, so it is left out."
+                    )
+                if (unused := totals | blank_rows(table)).any():
+                    self.tables[name] = table = table[~unused]
+            if not len(table):
+                self.notes.append(f"'{name}' has no rows, so it is no view.")
+                del self.tables[name]
+        if not self.tables.keys() - {self.details}:
+            raise ValueError("The tables have no rows.")
+
+    def _turn(self) -> None:
+        self._turn_these([name for name in self.tables if self.turns.get(name)])
+        if [] in self.keys.values() or len(self.tables) == 1:
+            return
+        open_to_turning = {
+            name: header_of(name, table)
+            for name, table in self.tables.items()
+            if name not in self.turns and not own_spellings(table, self.keys.get(name, []))
+        }
+        if open_to_turning:
+            columns = {name: key_columns(name, table) for name, table in self.tables.items()}
+            upright = {
+                name: 2 * (name not in open_to_turning or name == self.details or bool(likely_target(table)))
+                + any(thing_named(column.name) in ("sample", "subject") for column in columns[name])
+                for name, table in self.tables.items()
+            }
+            found = tables_to_turn(columns, open_to_turning, upright)
+            self._turn_these([name for name in self.tables if name in found])
+
+    def _turn_these(self, names: Sequence[str]) -> None:
+        for name in names:
+            self.sources[name].turned = True
+            table = self.tables[name] = turned(name, self.tables[name])
+            if (key := self.keys.get(name)) and not own_spellings(table, key):
+                self.keys[name] = [table.domain.metas[0].name]
+
+    def _match(self) -> Matching:
+        lengths = {name: len(table) for name, table in self.tables.items()}
+        if [] in self.keys.values():
+            return by_position(lengths)
+        columns = {name: key_columns(name, table, self.keys.get(name)) for name, table in self.tables.items()}
+        matching = match_rows(columns, lengths)
+        if len(self.tables) == 1:
+            matching.keys = {name: [c.name for c in some if c.chosen] for name, some in columns.items()}
+        elif not matching.keys:
+            self.notes.append("The tables have no IDs, so rows were matched by position.")
+        for name in self.tables.keys() - {self.details}:
+            for column in columns[name]:
+                if column.name in matching.keys.get(name, ()) and (column.codes < 0).any():
+                    raise ValueError(f"In '{name}', row {column.codes.argmin() + 1} has no '{column.name}'.")
+        return matching
+
+    def _describe(self, matching: Matching) -> None:
+        """Note what did not match, and drop the details that no view has a row for."""
+        present = {name: rows >= 0 for name, rows in matching.rows.items()}
+        alone = np.sum([*present.values()], axis=0) == 1
+        for name in self.tables:
+            source = self.sources[name]
+            source.key = matching.keys.get(name, [])
+            if len(present) > 1:
+                source.unmatched = [*dict.fromkeys(matching.ids(name, np.flatnonzero(alone & present[name])))]
+        if self.details in present and (unused := self.sources[self.details].unmatched):
+            self.notes.append(
+                f"No view has {counted(len(unused), 'ID')} of '{self.details}': {quoted(unused)}."
+            )
+            matching.keep(np.flatnonzero(~(alone & present[self.details])))
+        for name in self.tables:
+            if len(lacking := np.flatnonzero(matching.rows[name] < 0)):
+                ids = dict.fromkeys(matching.ids(name, lacking))
+                self.notes.append(f"'{name}' lacks {counted(len(ids), 'ID')}: {quoted(ids)}.")
+        self.remarks += [
+            f"IDs were matched across spellings, such as '{one}' and '{other}'."
+            for one, other in [*matching.respelled.values()][:1]
+        ] + [
+            f"Each row of '{name}' serves all rows with its {quoted(matching.keys[name])}."
+            for name in matching.repeated
         ]
-        blocks.append(_rows_or_missing(part.X, places[view]))
-    if not blocks:
-        raise ValueError("The tables have no features of their own: they are the same.")
-    cells = sp.hstack(blocks, format="csr") if any(map(sp.issparse, blocks)) else np.hstack(blocks)
-    metas = np.empty((len(ids), len(singles)), dtype=object)
-    for position, (_, column) in enumerate(singles.values()):
-        metas[:, position] = column
-    joined = Table.from_numpy(
-        Domain(attributes, metas=[v for v, _ in singles.values()]),
-        cells,
-        metas=metas,
-        W=_weights(tables, places),
-    )
-    others = [variable for variable in joined.domain.metas if variable.name not in covariates]
-    joined = rearranged(joined, Domain([*attributes, *covariates], None, others, source=joined.domain), {})
-    joined.name = " + ".join(tables)
 
-    marks = [marks_of(table.domain) for table in tables.values()]
-    group, time = (
-        next(filter(None, (getattr(each, role) for each in marks)), None) for role in ("group", "time")
-    )
-    return with_marks(joined, Marks(views_columns, group, time), next(iter(targets), None)), notes
+    def _combined(self, matching: Matching) -> Table:
+        details = self.tables.get(self.details or "")
+        targets = sorted({name for table in self.tables.values() if (name := likely_target(table))})
+        target = (
+            None
+            if details is None
+            else likely_target(details) or (None if targets else likely_outcome(details))
+        )
+        if not target and len(targets) > 1:
+            raise ValueError(f"The tables have conflicting targets: {quoted(targets)}. Keep one.")
+        target = target or next(iter(targets), None)
+        marks = [marks_of(table.domain) for table in self.tables.values()]
+        group = next((each.group for each in marks if each.group), None)
+        time = next((each.time for each in marks if each.time), None)
+
+        roles = {name for name in (*targets, target, group, time) if name}
+        combination = Combination(self.tables, matching, self.details, roles)
+        table = combination.table()
+        table.name = " + ".join(name for name in self.tables if name != self.details)
+        self.notes += [
+            f"'{name}' has no features of its own, so it is no view."
+            for name in self.tables
+            if name not in combination.views and name != self.details
+        ]
+        found = Marks(combination.views, group, time)
+        keys = [name for key in matching.keys.values() for name in key if name in table.domain]
+        if not group and (details is not None or matching.repeated or any(map(names_subject, keys))):
+            # A row that serves several must not be on both sides of a split.
+            shared = [key[0] for name in matching.repeated if (key := matching.keys[name])[0] in table.domain]
+            found = replace(found, group=likely_group(table, target, found.views) or next(iter(shared), None))
+        if details is not None and not time and not found.group:
+            found = replace(found, time=likely_time(table, certain=True))
+        return with_marks(table, found, target)
 
 
-def alike_in_spelling(tables: list[Table], on: str | None = None) -> list[Table]:
-    """The tables, with each name spelled as `on` is, or as the first table that has it spells it."""
-    names, respelled = [on] if on else [], []
+def alike_in_spelling(tables: list[Table]) -> list[Table]:
+    """The tables, with each name spelled as the first table that has it spells it."""
+    names: list[str] = []
+    respelled = []
     for table in tables:
         respelled.append(with_spelling(table, names))
         names += [variable.name for variable in respelled[-1].domain.variables + respelled[-1].domain.metas]
     return respelled
-
-
-def _match(
-    tables: Mapping[str, Table], on: str | None
-) -> tuple[np.ndarray, dict[str, np.ndarray], list[str]]:
-    """The joined rows' IDs; for each table, the row behind each (-1 for none); and notes on the gaps."""
-    if on is None:
-        if len({len(table) for table in tables.values()}) > 1:
-            lengths = ", ".join(
-                f"'{view}' has {counted(len(table), 'row')}" for view, table in tables.items()
-            )
-            raise ValueError(
-                f"The tables differ in length, so rows cannot be matched without an ID column: {lengths}. "
-                + _NAME_THE_ID
-            )
-        rows = np.arange(len(next(iter(tables.values()))))
-        return np.array([f"row {row + 1}" for row in rows], dtype=object), dict.fromkeys(tables, rows), []
-
-    keys = {view: _ids(view, table, on) for view, table in tables.items()}
-    ids = reduce(lambda left, right: left.union(right, sort=False), keys.values())
-    places = {view: key.get_indexer(ids) for view, key in keys.items()}
-    shared = sum(rows >= 0 for rows in places.values()) > 1
-    if len(tables) > 1 and (
-        alone := [view for view, rows in places.items() if not (shared & (rows >= 0)).any()]
-    ):
-        raise ValueError(
-            f"No value of '{on}' in {quoted(alone[:1])} occurs in another table: {quoted(keys[alone[0]])}."
-        )
-    notes = [
-        f"'{view}' lacks {counted(int((rows < 0).sum()), 'ID')}: {quoted(ids[rows < 0])}."
-        for view, rows in places.items()
-        if (rows < 0).any()
-    ]
-    return ids.to_numpy(), places, notes
-
-
-def _ids(view: str, table: Table, on: str) -> pd.Index:
-    if on not in table.domain:
-        raise ValueError(f"The table '{view}' has no column '{on}'.")
-    ids = pd.Index(labels(values_of(table, table.domain[on])))
-    if "" in ids:
-        raise ValueError(f"In '{view}', row {list(ids).index('') + 1} has no '{on}'.")
-    if ids.has_duplicates:
-        raise ValueError(
-            f"In '{view}', values of '{on}' are repeated: {quoted(ids[ids.duplicated()].unique())}."
-        )
-    return ids
-
-
-def _merged(
-    name: str, parts: Mapping[str, tuple[Table, np.ndarray]], ids: np.ndarray, required: bool
-) -> tuple[Variable, np.ndarray] | None:
-    """The one column that several tables hold; None if they are different features with the same name."""
-    variables = [table.domain[name] for table, _ in parts.values()]
-    numeric = all(variable.is_continuous for variable in variables)
-    cells = pd.DataFrame(
-        {
-            view: pd.Series(table.get_column(name)).reindex(rows).to_numpy()
-            if numeric
-            else labels(values_of(table, table.domain[name]))
-            .mask(lambda each: each == "")
-            .reindex(rows)
-            .to_numpy()
-            for view, (table, rows) in parts.items()
-        }
-    ).to_numpy()
-    known = ~pd.isna(cells)
-    first = cells[np.arange(len(cells)), known.argmax(axis=1)]
-    plain = cells if numeric else np.char.lower(cells.astype(str))
-    conflicts = (known & (plain != plain[np.arange(len(cells)), known.argmax(axis=1), None])).any(axis=1)
-    compared = np.count_nonzero(known.sum(axis=1) > 1)
-    if not required and (compared < FEWEST_ROWS_TO_COMPARE or len(set(first[known.any(axis=1)])) < 2):
-        return None  # they may agree by chance
-    if conflicts.any():
-        # Agreement counts only beyond what the commonest value would give by chance.
-        chance = pd.Series(first).value_counts(normalize=True).iloc[0]
-        if not required and conflicts.sum() / compared > (1 - NEARLY_EQUAL) * (1 - chance):
-            return None
-        row = conflicts.argmax()
-        told = " and ".join(
-            f"'{value}' in '{view}'"
-            for view, value in zip(parts, cells[row], strict=True)
-            if not pd.isna(value)
-        )
-        raise ValueError(
-            f"The tables conflict on '{name}' in {counted(int(conflicts.sum()), 'row')}: "
-            f"for {ids[row]} it is {told}."
-            + f" Rows were matched by position. {_NAME_THE_ID}"
-            * (ids[row] == f"row {row + 1}")
-        )
-    if numeric:
-        return variables[0].copy(None), first
-    if not any(variable.is_discrete for variable in variables) or (
-        required and len(set(first)) == len(first) > FEWEST_ROWS_TO_COMPARE
-    ):
-        return StringVariable(name), np.where(pd.isna(first), "", first)
-    declared = next(labels(variable.values) for variable in variables if variable.is_discrete)
-    values = pd.Index([*declared, *first]).dropna().unique().drop("", errors="ignore")
-    codes = values.get_indexer(first)
-    return DiscreteVariable(name, list(values)), np.where(codes < 0, np.nan, codes)
-
-
-def _rows_or_missing(cells: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    gap = np.full((1, cells.shape[1]), np.nan)
-    return (sp.vstack([cells, gap], format="csr") if sp.issparse(cells) else np.vstack([cells, gap]))[rows]
-
-
-def _weights(tables: Mapping[str, Table], places: Mapping[str, np.ndarray]) -> np.ndarray | None:
-    """Each row's weight in the first table that gives it one."""
-    given = {
-        view: pd.Series(table.W).reindex(places[view]).to_numpy()
-        for view, table in tables.items()
-        if table.has_weights()
-    }
-    return pd.DataFrame(given).bfill(axis=1).iloc[:, 0].fillna(1).to_numpy(copy=True) if given else None

@@ -1,20 +1,22 @@
 """Puts a table's columns into views."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
-from Orange.data import Domain, Table, Variable
+from Orange.data import DiscreteVariable, Domain, Table, Variable
 
-from ...core.data.text import respellings
+from ...core.data.text import match_spellings
 from ...core.exceptions import quoted
-from ...core.views.detection import propose_views
+from ...core.limits import check_views
+from ...core.views.detection import Proposal, propose_views
 from ...core.views.selection import Columns, by_name, repeated, resolve_views
-from ..data.cells import as_categories, as_numbers, is_misread
+from ..data import cells
 from ..data.roles import likely_target
 from ..data.tables import rearranged
 from ..joining.names import JOINER
-from .marks import Marks, lineage, marked, marks_of, views_by_column
+from .marks import Marks, is_left_out, lineage, marked, marks_of, views_by_column
 
 
 def assign_views(
@@ -25,29 +27,53 @@ def assign_views(
     time: str | Variable | None = None,
     target: str | Variable | None = None,
     as_classes: bool = False,
+    day_first: bool | None = None,
 ) -> Table:
-    """A copy of `data` whose columns are marked with their views.
+    """Return a copy of the data whose columns are marked with their views.
 
     Parameters
     ----------
-    views
+    data : Table
+        The data, which is left as it is.
+    views : mapping or list, optional
         A mapping from each view's name to its columns (names, positions, or patterns such as "acc_*"),
-        or a list of those. None detects the views from the column names.
-    group, time
+        or a list of those. By default, the views that the data's marks or else its column names show.
+    group, time : str or Variable, optional
         The columns of each row's subject and time. They become metas. Marks that `data` has are kept.
-    target
+    target : str or Variable, optional
         The column to predict. By default the data's own, or else one named "target", "class" or "label".
-    as_classes
+    as_classes : bool, default=False
         Whether a numeric target holds class labels.
+    day_first : bool, optional
+        Whether 01/02/2024 in the time column is in February. It is needed only if no date shows that.
+
+    Returns
+    -------
+    Table
+        The marked table.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import views_of
+    >>> views_of(assign_views(Table("iris"), {"length": "*length", "width": "*width"}))["width"]
+    ['sepal width', 'petal width']
     """
     old = marks_of(data.domain)
     target_name = _name(data, target, "target") or likely_target(data)
     roles = Marks({}, _name(data, group, "group") or old.group, _name(data, time, "time") or old.time)
     reserved = reserved_columns(data, roles, target_name)
-    if views is None and not (views := detect_views(data, reserved)):
+    if views is not None:
+        views = named_views(data, views, reserved)
+    elif not (views := _marked_views(old, reserved) or detect_views(data, reserved)):
         raise ValueError(f"{why_no_views(data)} Pass views to say which columns belong together.")
-    marks = Marks(named_views(data, views, reserved), roles.group, roles.time)
-    return with_marks(data, marks, target_name, as_classes)
+    check_views(views)
+    marks = Marks(views, roles.group, roles.time)
+    return with_marks(data, marks, target_name, as_classes, day_first=day_first)
+
+
+def _marked_views(marks: Marks, reserved: dict[str, str]) -> Proposal:
+    views = {view: [name for name in names if name not in reserved] for view, names in marks.views.items()}
+    return {view: names for view, names in views.items() if names}
 
 
 def reserved_columns(data: Table, marks: Marks, target: str | None = None) -> dict[str, str]:
@@ -63,7 +89,15 @@ def reserved_columns(data: Table, marks: Marks, target: str | None = None) -> di
 
 def candidates(data: Table) -> list[Variable]:
     """The columns that can be in a view: the features, and numbers that were read as text."""
-    return [*data.domain.attributes, *(v for v in data.domain.metas if v.is_string and is_misread(data, v))]
+    return [
+        *data.domain.attributes,
+        *(v for v in data.domain.metas if v.is_string and cells.is_misread(data, v)),
+    ]
+
+
+def details_of(data: Table) -> list[Variable]:
+    """The samples' details: metas that become features if the user puts them into a view."""
+    return [variable for variable in data.domain.metas if variable.is_primitive() and is_left_out(variable)]
 
 
 def columns_of_table(variables: Iterable[Variable], reserved: dict[str, str]) -> Columns:
@@ -74,7 +108,17 @@ def columns_of_table(variables: Iterable[Variable], reserved: dict[str, str]) ->
 
 def detect_views(data: Table, reserved: dict[str, str]) -> dict[str, list[str]]:
     """The views that the column names suggest."""
-    return propose_views([variable.name for variable in candidates(data) if variable.name not in reserved])
+    names = [v.name for v in candidates(data) if v.name not in reserved and not is_left_out(v)]
+    return views_from_names(data, names)
+
+
+def views_from_names(data: Table, names: list[str]) -> Proposal:
+    """The views that these columns' names suggest. Bag of Words' columns are one, whatever their words."""
+    words = dict.fromkeys(v.name for v in data.domain.attributes if cells.is_word_count(v))
+    views = propose_views([name for name in names if name not in words])
+    if counts := [name for name in names if name in words]:
+        views.setdefault("words", []).extend(counts)
+    return views
 
 
 def why_no_views(data: Table) -> str:
@@ -92,44 +136,85 @@ def _title_row_hint(data: Table) -> str:
 
 def named_views(data: Table, views: Any, reserved: dict[str, str]) -> dict[str, list[str]]:
     """`views`, however it was written, as lists of column names."""
-    columns = columns_of_table(candidates(data), reserved)
+    variables = candidates(data) + details_of(data)
+    columns = _ColumnsAndDetails(variables, reserved, {v.name for v in data.domain.metas if is_left_out(v)})
     return by_name(resolve_views(views, columns), columns.names)
 
 
-def with_marks(data: Table, marks: Marks, target: str | None = None, as_classes: bool = False) -> Table:
+class _ColumnsAndDetails(Columns):
+    """A pattern finds details only if it finds no feature, so that "*" takes no copy of the target along."""
+
+    def __init__(self, variables: list[Variable], reserved: dict[str, str], details: set[str]) -> None:
+        lineages = [[ancestor.name for ancestor in lineage(variable)] for variable in variables]
+        super().__init__([names[0] for names in lineages], lineages, reserved)
+        self.details = details
+
+    def _matching(self, selector: Any, owner: str) -> list[int]:
+        found = super()._matching(selector, owner)
+        return [position for position in found if self.names[position] not in self.details] or found
+
+
+def with_marks(
+    data: Table,
+    marks: Marks,
+    target: str | None = None,
+    as_classes: bool = False,
+    *,
+    day_first: bool | None = None,
+    left_out: Collection[str] = (),
+) -> Table:
     """The marked table: the views' columns hold numbers where they should, and the roles are in place."""
     views_of = views_by_column(marks.views)
     data = with_numbers(data, views_of)
     domain, roles = data.domain, marks.roles
-    class_vars, new_columns = list(domain.class_vars), {}
+    changed: dict[str, tuple[Variable, np.ndarray]] = {}
     if target:
         _check_for_twins(target, views_of)
-        variable, new_columns[target] = _target_column(data, domain[target], as_classes)
-        class_vars = [variable]
-    if marks.time and not domain[marks.time].is_continuous:
-        raise ValueError(
-            f"The time column '{marks.time}' must hold numbers or dates, not text or categories."
-        )
-
-    attributes = [v for v in domain.attributes if v.name != target and v.name not in roles]
-    placed = {variable.name for variable in attributes + class_vars}
-    metas = [v for v in domain.metas + domain.variables if v.name not in placed]
+        changed[target] = _target_column(data, domain[target], as_classes)
     if marks.group:
         # As categories, Test and Score offers it for "Cross validation by feature".
-        variable, new_columns[marks.group] = as_categories(data, domain[marks.group])
-        metas = [variable if meta.name == marks.group else meta for meta in metas]
+        changed[marks.group] = cells.as_subjects(data, domain[marks.group])
+    if (totals := cells.summary_rows(data, marks.group)).any():
+        changed = {name: _without(totals, *column) for name, column in changed.items()}
+    if marks.time and not domain[marks.time].is_continuous:
+        changed[marks.time] = cells.as_times(data, domain[marks.time], day_first)
+
+    class_vars = [changed[target][0]] if target else list(domain.class_vars)
+    attributes = [v for v in domain.attributes if v.name != target and v.name not in roles]
+    attributes += [v for v in domain.metas if v.name in views_of]
+    placed = {variable.name for variable in attributes + class_vars}
+    metas = [changed.get(v.name, [v])[0] for v in domain.metas + domain.variables if v.name not in placed]
     attributes, metas = (
-        [marked(v, views_of.get(v.name, []), roles.get(v.name)) for v in part] for part in (attributes, metas)
+        [
+            marked(v, views_of.get(v.name, []), roles.get(v.name), is_left_out(v) or v.name in left_out)
+            for v in part
+        ]
+        for part in (attributes, metas)
     )
     for variable in attributes:
         variable.sparse = sp.issparse(data.X)
+    new_columns = {name: column for name, (_, column) in changed.items()}
     return rearranged(data, Domain(attributes, class_vars, metas), new_columns)
 
 
+def _without(rows: np.ndarray, variable: Variable, column: np.ndarray) -> tuple[Variable, np.ndarray]:
+    """The column with these rows missing, and without the categories that only they have."""
+    kept = np.where(rows, np.nan, column.astype(float))
+    if not variable.is_discrete:
+        return variable, kept
+    gone = np.setdiff1d(column[rows], kept)
+    values = [value for code, value in enumerate(variable.values) if code not in gone]
+    return DiscreteVariable(variable.name, values), kept - np.searchsorted(gone, kept)
+
+
 def with_numbers(data: Table, names: Iterable[str]) -> Table:
-    """The data with those of the named columns that were misread as text turned into numeric features."""
-    domain = data.domain
-    mended = {name: as_numbers(data, domain[name]) for name in names if is_misread(data, domain[name])}
+    """The data with the named columns as numbers if they were misread as text, and with "n/a" as missing."""
+    domain, mended = data.domain, {}
+    for variable in map(domain.__getitem__, names):
+        if cells.is_misread(data, variable):
+            mended[variable.name] = cells.as_numbers(data, variable)
+        elif cells.has_missing_marks(variable):
+            mended[variable.name] = cells.as_categories(data, variable)
     if not mended:
         return data
     attributes = [mended[v.name][0] if v.name in mended else v for v in domain.attributes]
@@ -141,10 +226,8 @@ def with_numbers(data: Table, names: Iterable[str]) -> Table:
 
 def _check_for_twins(target: str, features: Iterable[str]) -> None:
     """Joined tables keep a column that differs between them as "a: score" and "b: score"."""
-    _, joined, name = target.partition(JOINER)
-    if joined and (
-        twins := [other for other in features if other != target and other.endswith(JOINER + name)]
-    ):
+    name = target.partition(JOINER)[2] or target
+    if twins := [other for other in features if other != target and other.endswith(JOINER + name)]:
         raise ValueError(
             f"The target '{target}' has another version among the features: {quoted(twins)}. "
             "The tables conflict on it: make them agree, or leave that column out."
@@ -152,15 +235,17 @@ def _check_for_twins(target: str, features: Iterable[str]) -> None:
 
 
 def _target_column(data: Table, variable: Variable, as_classes: bool) -> tuple[Variable, Any]:
-    if as_classes or not (variable.is_continuous or is_misread(data, variable)):
-        return as_categories(data, variable)
-    return (variable, data.get_column(variable)) if variable.is_continuous else as_numbers(data, variable)
+    if as_classes or not (variable.is_continuous or cells.is_misread(data, variable)):
+        return cells.as_classes(data, variable)
+    return (
+        (variable, data.get_column(variable)) if variable.is_continuous else cells.as_numbers(data, variable)
+    )
 
 
 def _name(data: Table, column: str | Variable | None, role: str) -> str | None:
     if column is None or column in data.domain:
         return None if column is None else data.domain[column].name
     names = (variable.name for variable in data.domain.variables + data.domain.metas)
-    if not (alike := respellings(names, [str(column)])):
+    if not (alike := match_spellings([str(column)], names)):
         raise ValueError(f"The {role} column '{column}' does not exist. {_title_row_hint(data)}".strip())
-    return next(iter(alike))
+    return alike[str(column)]

@@ -35,12 +35,48 @@ class Marks(Saved):
 
 
 def views_of(data: Table | Domain) -> dict[str, list[str]]:
-    """The names of the features in each marked view. Empty if the data has no marks."""
+    """Return the features of each marked view.
+
+    Parameters
+    ----------
+    data : Table or Domain
+        The data, which may have been sampled or preprocessed since it was marked.
+
+    Returns
+    -------
+    dict of str to list of str
+        The names of each view's features. It is empty if the data has no marks.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import assign_views
+    >>> views_of(assign_views(Table("iris")))["petal"]
+    ['petal length', 'petal width']
+    """
     return marks_of(data.domain if isinstance(data, Table) else data).views
 
 
 def rows_lacking(data: Table, views: dict[str, list[str]] | None = None) -> dict[str, int]:
-    """For each view, by default each marked one, the number of rows in which all its cells are missing."""
+    """Count the rows that lack each view, which means that all of its cells are missing.
+
+    Parameters
+    ----------
+    data : Table
+        The data.
+    views : dict of str to list of str, optional
+        The names of each view's features. By default, the marked views.
+
+    Returns
+    -------
+    dict of str to int
+        The number of rows for each view.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import load_sample
+    >>> rows_lacking(load_sample("liver"))["exam"]
+    100
+    """
     if not (views := views or views_of(data)):
         return {}
     place = {variable.name: position for position, variable in enumerate(data.domain.attributes)}
@@ -51,7 +87,25 @@ def rows_lacking(data: Table, views: dict[str, list[str]] | None = None) -> dict
 
 
 def summarise_views(data: Table) -> Table:
-    """A row for each view: its width, the rows that lack it, and its columns that are in another view too."""
+    """Describe the marked views in a table.
+
+    Parameters
+    ----------
+    data : Table
+        A table whose views are marked.
+
+    Returns
+    -------
+    Table
+        A row for each view, with the meta "View" and the counts "Columns", "Rows missing" and
+        "Shared columns", which are those that another view has too.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import assign_views
+    >>> print(summarise_views(assign_views(Table("iris")))[0])
+    [2, 0, 0] {sepal}
+    """
     views = views_of(data)
     lacking = rows_lacking(data, views)
     shared = set(repeated(views.values()))
@@ -61,7 +115,26 @@ def summarise_views(data: Table) -> Table:
 
 
 def select_view(data: Table, view: str) -> Table:
-    """The data with only one view's features."""
+    """Return the data with only one view's features.
+
+    Parameters
+    ----------
+    data : Table
+        A table whose views are marked.
+    view : str
+        The name of the view to keep.
+
+    Returns
+    -------
+    Table
+        The same rows, with their target and metas.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import assign_views
+    >>> print(select_view(assign_views(Table("iris")), "petal").domain)
+    [petal length, petal width | iris]
+    """
     views = views_of(data)
     if view not in views:
         raise ValueError(f"There is no view '{view}'. There are {quoted(views)}.")
@@ -90,6 +163,11 @@ def views_of_column(variable: Variable) -> list[str]:
     return [*map(str, names if isinstance(names, list | tuple) else [names])]
 
 
+def is_left_out(variable: Variable) -> bool:
+    """Whether the column is in no view on purpose: the user unticked it, or it is one of the details."""
+    return variable.attributes.get(VIEWS_KEY) == []
+
+
 def views_by_column(views: dict[str, list[str]]) -> dict[str, list[str]]:
     """The views that each column is in."""
     inverse: dict[str, list[str]] = {}
@@ -99,14 +177,14 @@ def views_by_column(views: dict[str, list[str]]) -> dict[str, list[str]]:
     return inverse
 
 
-def marked(variable: Variable, views: list[str], role: str | None) -> Variable:
+def marked(variable: Variable, views: list[str], role: str | None, left_out: bool = False) -> Variable:
     """A copy with new marks. The original belongs to the table upstream."""
     copy = variable.copy()
     for key in (VIEWS_KEY, ROLE_KEY):
         copy.attributes.pop(key, None)
     if role:
         copy.attributes[ROLE_KEY] = role
-    elif views or _nearest_mark(copy):  # an empty list hides an ancestor's mark
+    elif views or left_out or _nearest_mark(copy):  # an empty list hides an ancestor's mark
         copy.attributes[VIEWS_KEY] = views
     return copy
 

@@ -5,47 +5,69 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from Orange.data import Table
 
-from ...core.data.text import labels
+from ...core.data.text import labels, match_spellings
 from ...core.exceptions import quoted
 from ...core.limits import MOST_VIEWS, check_limit, check_views
 from ...core.views.clustering import correlated_groups
-from ...core.views.detection import Proposal, by_end, grouped
-from ...core.views.detection import propose_views as from_names
+from ...core.views.detection import Proposal, by_end, by_first_words, grouped
+from ...core.views.ranges import by_ranges
 from ..data.cells import values_of
 from ..data.roles import likely_target
 from ..data.tables import TableFeatures
-from .assignment import candidates, reserved_columns
-from .marks import marks_of
+from ..joining.names import JOINER
+from .assignment import candidates, reserved_columns, views_from_names
+from .marks import is_left_out, marks_of
 
 LONGEST_PATTERN, MOST_REPEATS = 200, 6
 _LITERALS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")  # an escape, or a set in brackets
-_RANGE = re.compile(r"(?:(.*):)?\s*(\d+)\s*(?:(?:-|\N{EN DASH}|\.\.)\s*(\d+))?")
+_NAME_VIEWS = (re.compile("view", re.I), re.compile("modality|assay|block|omic|layer|sensor|type", re.I))
 
 
 def propose_views(data: Table, by: str = "names", argument: Any = None) -> Proposal:
-    """Views for the features of `data`, apart from its target, group and time.
+    """Propose views for the features of a table, apart from its target, subject and time.
 
     ==============  ==========================================================================
     `by`            `argument`
     ==============  ==========================================================================
     "names"         none: whatever the column names suggest
+    "words"         how many of a name's first words are its view; by default two
     "prefix"        a separator; by default, the name's first word is its view
     "suffix"        likewise, for the last word
     "pattern"       a regular expression, whose first group or whole match is the view
-    "ranges"        text such as "audio: 1-36; motion: 37-52", counting the features from 1
+    "ranges"        text such as "audio: 1-36; motion: 37-52", which counts the features
+                    from 1, or "amide: 1600-1700" for columns that are named by wavenumbers
     "annotation"    a key of `Variable.attributes`
-    "mapping"       a table of two columns: a feature's name, and its view
+    "mapping"       a table of features' names and their views, or (table, column of views)
     "all"           none: all columns are one view
     "correlation"   the number of clusters of correlated columns
     "random"        the number of random, equally wide views
     ==============  ==========================================================================
+
+    Parameters
+    ----------
+    data : Table
+        The data.
+    by : str, default="names"
+        Where the views come from.
+    argument : optional
+        What that source needs, as in the table above.
+
+    Returns
+    -------
+    dict of str to list of str
+        The names of each view's features, for `assign_views`.
+
+    Examples
+    --------
+    >>> propose_views(Table("iris"), "suffix")["width"]
+    ['sepal width', 'petal width']
     """
     reserved = reserved_columns(data, marks_of(data.domain), likely_target(data))
-    return propose(
-        data, [variable.name for variable in candidates(data) if variable.name not in reserved], by, argument
-    )
+    names = [v.name for v in candidates(data) if v.name not in reserved and not is_left_out(v)]
+    return propose(data, names, by, argument)
 
 
 def propose(data: Table, names: list[str], by: str, argument: Any) -> Proposal:
@@ -80,20 +102,6 @@ def _by_pattern(_data: Table, names: list[str], pattern: str) -> Proposal:
     return grouped((view, name) for view, name in matches if view)
 
 
-def _by_ranges(_data: Table, names: list[str], text: str) -> Proposal:
-    views: Proposal = {}
-    for number, part in enumerate(filter(str.strip, re.split("[;,\n]", text)), start=1):
-        if not (match := _RANGE.fullmatch(part.strip())):
-            raise ValueError(
-                f"'{part.strip()}' is no range. Write ranges like this: audio: 1-36; motion: 37-52"
-            )
-        first, last = int(match[2]), int(match[3] or match[2])
-        if not 1 <= first <= last <= len(names):
-            raise ValueError(f"The range '{part.strip()}' must rise within 1-{len(names)}.")
-        views.setdefault((match[1] or "").strip() or f"view {number}", []).extend(names[first - 1 : last])
-    return views
-
-
 def _by_annotation(data: Table, names: list[str], key: str) -> Proposal:
     values = {name: data.domain[name].attributes.get(key, []) for name in names}
     pairs = [
@@ -104,20 +112,44 @@ def _by_annotation(data: Table, names: list[str], key: str) -> Proposal:
     return grouped(pair for pair in pairs if pair[0])
 
 
-def _by_mapping(_data: Table, names: list[str], mapping: Table | None) -> Proposal:
-    """Whichever of its two columns holds features' names is taken for that."""
+def _by_mapping(_data: Table, names: list[str], argument: Any) -> Proposal:
+    """The column with the most features' names is taken for those."""
+    mapping, view_column = argument if isinstance(argument, tuple) else (argument, None)
     variables = () if mapping is None else mapping.domain.variables + mapping.domain.metas
-    if len(variables) != 2:
+    if len(variables) < 2:
         raise ValueError("Connect a mapping table with two columns: a feature's name, and its view.")
-    known = {name.strip().casefold(): name for name in names} | {name: name for name in names}
-    texts = [labels(values_of(mapping, variable)) for variable in variables]
-    found = [[known.get(text) or known.get(text.casefold()) for text in column] for column in texts]
-    which = max((0, 1), key=lambda side: sum(map(bool, found[side])))
-    if not any(found[which]):
-        raise ValueError(f"The mapping table names no feature of the data: {quoted(texts[0])}.")
+    texts = {variable.name: labels(values_of(mapping, variable)) for variable in variables}
+    own_names = {name: name.partition(JOINER)[2] or name for name in names}
+    wanted = {*names, *own_names.values()}
+    most = max(texts, key=lambda column: texts[column][texts[column].isin(wanted)].nunique())
+    searched = [most] if texts[most].isin(wanted).mean() > 0.5 else texts
+    found = {column: match_spellings(texts[column], wanted) for column in searched}
+    features = max(found, key=lambda column: len(found[column]))
+    if not found[features]:
+        raise ValueError(f"The mapping table names no feature of the data: {quoted(texts[most])}.")
+    views = texts[_view_column({c: cells for c, cells in texts.items() if c != features}, view_column)]
+    columns = grouped((own, name) for name, own in own_names.items() if own != name)
     return grouped(
-        (view, name) for view, name in zip(texts[1 - which], found[which], strict=True) if view and name
+        dict.fromkeys(
+            (view, name)
+            for view, feature in zip(views, map(found[features].get, texts[features]), strict=True)
+            if view and feature
+            for name in ([feature] if feature in own_names else columns.get(feature, []))
+        )
     )
+
+
+def _view_column(texts: dict[str, pd.Series], chosen: str | None) -> str:
+    """Which of a mapping table's columns holds the views."""
+    if chosen:
+        if chosen not in texts:
+            raise ValueError(f"The mapping table has no column '{chosen}' of views. It has {quoted(texts)}.")
+        return chosen
+    few = [name for name, cells in texts.items() if 1 < cells.nunique() <= min(MOST_VIEWS, len(cells) - 1)]
+    for names in ([*texts], *([name for name in few if word.search(name)] for word in _NAME_VIEWS), few):
+        if len(names) == 1:
+            return names[0]
+    raise ValueError(f"Pick the column of the mapping table that holds the views: {quoted(few or texts)}.")
 
 
 def _numbered_views(names: list[str], codes: np.ndarray, word: str) -> Proposal:
@@ -131,6 +163,12 @@ def _checked_count(count: Any, names: list[str]) -> int:
             f"The number of views must be from 1 to {min(len(names), MOST_VIEWS)}, not {count!r}."
         )
     return count
+
+
+def _checked_words(count: Any) -> int:
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise ValueError(f"The number of words must be 1 or more, not {count!r}.")
+    return count or 2
 
 
 def _by_correlation(data: Table, names: list[str], count: int) -> Proposal:
@@ -148,11 +186,12 @@ def _at_random(_data: Table, names: list[str], count: int) -> Proposal:
 
 
 _WAYS: dict[str, Callable[[Table, list[str], Any], Proposal]] = {
-    "names": lambda _data, names, _: from_names(names),
+    "names": lambda data, names, _: views_from_names(data, names),
+    "words": lambda _data, names, count: by_first_words(names, _checked_words(count)),
     "prefix": lambda _data, names, separator: by_end(names, 0, separator),
     "suffix": lambda _data, names, separator: by_end(names, -1, separator),
     "pattern": _by_pattern,
-    "ranges": _by_ranges,
+    "ranges": lambda _data, names, text: by_ranges(names, text),
     "annotation": _by_annotation,
     "mapping": _by_mapping,
     "all": lambda _data, names, _: {"all": names} if names else {},

@@ -10,8 +10,14 @@ from ...core.views.detection import Proposal
 
 #: A drag carries no content: what is dragged is the selection.
 MIME_TYPE = "application/x-multiview-columns"
+IN_VIEW = "In the selected view"
 #: Which columns to list, by the number of views that they are in.
-KINDS = {"All columns": lambda _: True, "In no view": lambda n: n == 0, "In several views": lambda n: n > 1}
+KINDS = {
+    "All columns": lambda _: True,
+    "In no view": lambda n: n == 0,
+    "In several views": lambda n: n > 1,
+    IN_VIEW: lambda n: n > 0,
+}
 _NO_PARENT = QModelIndex()
 
 
@@ -45,6 +51,8 @@ class ColumnsModel(QAbstractTableModel):
         listed = [
             c for c in self.columns if text in c.casefold() and KINDS[kind](len(self.views_of.get(c, ())))
         ]
+        if kind == IN_VIEW:
+            listed = [column for column in listed if view in self.views_of[column]]
         if listed != self.listed:
             self.beginResetModel()
             self.listed = listed

@@ -10,6 +10,7 @@ from ..common.choices import ChoiceBox
 
 SOURCES = {
     "names": "Column names (automatic)",
+    "words": "First two words",
     "prefix": "Prefix",
     "suffix": "Suffix",
     "pattern": "Pattern",
@@ -27,6 +28,7 @@ _PROMPTS = {
     "ranges": "audio: 1-36; motion: 37-52",
 }
 _COUNTED = ("correlation", "random")
+_PICKED = {"annotation": "pick an annotation", "mapping": "column of views (automatic)"}
 DEFAULT_COUNT = 3
 
 
@@ -41,7 +43,7 @@ class SourceBox:
         self.text_edit.editingFinished.connect(lambda: self._store(self.text_edit.text()))
         self.count_box = QSpinBox(minimum=1, maximum=1000, suffix=" views", keyboardTracking=False)
         self.count_box.valueChanged.connect(self._store)
-        self.key_box = QComboBox(placeholderText="pick an annotation")
+        self.key_box = QComboBox()
         self.key_box.activated.connect(lambda: self._store(self.key_box.currentText()))
         for control in (self.text_edit, self.count_box, self.key_box):
             box.layout().addWidget(control)
@@ -50,21 +52,27 @@ class SourceBox:
     @property
     def argument(self) -> Any:
         """The chosen source's."""
-        return self.owner.arguments.get(
-            self.owner.source, DEFAULT_COUNT if self.owner.source in _COUNTED else ""
+        default = (
+            DEFAULT_COUNT if self.owner.source in _COUNTED else None if self.owner.source == "words" else ""
         )
+        return self.owner.arguments.get(self.owner.source, default)
 
-    def show_annotations(self, keys: list[str]) -> None:
-        """Offer the annotations that the data has."""
+    def show_keys(self, keys: list[str]) -> None:
+        """Offer the annotations that the data has, or the mapping table's columns."""
         self.key_box.clear()
         self.key_box.addItems(keys)
-        self.key_box.setCurrentIndex(self.key_box.findText(self.owner.arguments.get("annotation", "")))
+        self.key_box.setCurrentIndex(
+            self.key_box.findText(
+                self.owner.arguments.get(self.owner.source, "") if self.owner.source in _PICKED else ""
+            )
+        )
 
     def _show(self) -> None:
         source = self.owner.source
         self.text_edit.setVisible(source in _PROMPTS)
         self.count_box.setVisible(source in _COUNTED)
-        self.key_box.setVisible(source == "annotation")
+        self.key_box.setVisible(source in _PICKED)
+        self.key_box.setPlaceholderText(_PICKED.get(source, ""))
         if source in _PROMPTS:
             self.text_edit.setPlaceholderText(_PROMPTS[source])
             self.text_edit.setText(self.argument)
@@ -77,7 +85,7 @@ class SourceBox:
 
     def _store(self, argument: Any) -> None:
         # A control that loses its focus by being hidden must not store its value for the next source.
-        fits = isinstance(argument, int) == (self.owner.source in _COUNTED)
+        fits = self.owner.source != "words" and isinstance(argument, int) == (self.owner.source in _COUNTED)
         if fits and argument != self.argument:
             self.owner.arguments[self.owner.source] = argument
             self.changed()

@@ -13,8 +13,9 @@ from ...core.views.detection import Proposal
 from ...learners.views.marks import views_by_column
 from ..common.colours import view_colours
 from ..common.tables import cell, table_view
-from .columns_model import KINDS, MIME_TYPE, ColumnsModel
-from .splitting import Edits, Split
+from .columns_model import IN_VIEW, KINDS, MIME_TYPE, ColumnsModel
+from .edits import Edits
+from .splitting import Split
 
 MISSING_COLUMN = 2
 
@@ -31,6 +32,7 @@ class ViewEditor(QWidget):
         self.proposal: Proposal = {}
         self.columns: list[str] = []
         self.views: Proposal = {}
+        self.absent: list[str] = []
         self._refreshing = False
 
         self.views_model = QStandardItemModel(0, 3)
@@ -64,6 +66,13 @@ class ViewEditor(QWidget):
             table.selectionModel().selectionChanged.connect(self._enable_buttons)
         filters.addWidget(self.filter_edit)
         filters.addWidget(self.kind_box)
+        self.forget_button = _button(
+            filters,
+            "Forget Absent Columns",
+            "Go on without the unticked columns that are gone.",
+            self._forget,
+        )
+        self.forget_button.hide()
 
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -82,6 +91,9 @@ class ViewEditor(QWidget):
 
     def show_split(self, split: Split, current: str | None) -> None:
         """Show views for other data, or for other choices."""
+        self.edits.respell(split.respellings)
+        self.absent = split.absent
+        self.forget_button.setVisible(bool(self.absent))
         if (split.proposal, split.columns) != (self.proposal, self.columns):
             self.proposal, self.columns = split.proposal, split.columns
             self._show_views(split.views, split.views_of, current)
@@ -112,7 +124,8 @@ class ViewEditor(QWidget):
         self._refreshing = False
         self.columns_model.show_views(self.columns, views_of, colours)
         for position, kind in enumerate(KINDS):
-            self.kind_box.setItemText(position, f"{kind} ({self.columns_model.count(kind)})")
+            if kind != IN_VIEW:
+                self.kind_box.setItemText(position, f"{kind} ({self.columns_model.count(kind)})")
         self._show_columns()
 
     def _on_current_view(self) -> None:
@@ -202,6 +215,11 @@ class ViewEditor(QWidget):
 
     def _delete(self) -> None:
         self._rename_selected("")
+
+    def _forget(self) -> None:
+        for column in self.absent:
+            self.edits.moved.pop(column, None)
+        self._finish(self.current_view)
 
     def _reset(self) -> None:
         self.edits.clear()

@@ -1,0 +1,1 @@
+"""Finding which rows of several tables belong together."""

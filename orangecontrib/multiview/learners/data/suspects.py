@@ -1,0 +1,93 @@
+"""Doubts about a marked table: columns whose role may be wrong, and classes that may be one."""
+
+import numpy as np
+from Orange.data import Table, Variable
+
+from ...core.data.column_names import names_group, names_id, names_subject, names_timestamp
+from ...core.data.giveaways import giveaways
+from ...core.data.text import FEW_CATEGORIES, labels, signs_agree, spelling_key
+from ...core.exceptions import counted, quoted
+from ...core.views.detection import grouped
+from ..views.marks import marks_of, views_by_column
+from .cells import is_word_count, values_of
+from .roles import likely_subjects, likely_time
+
+
+def suspect_columns(data: Table) -> list[str]:
+    """Describe what may make the scores on a marked table wrong.
+
+    Parameters
+    ----------
+    data : Table
+        A table whose views are marked.
+
+    Returns
+    -------
+    list of str
+        Sentences on columns that look like a subject, an ID or a time but are not treated so, on features
+        that all but give the target away, on classes that are spelled nearly alike, and on rows that have
+        no target.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview import assign_views
+    >>> suspect_columns(assign_views(Table("iris")))
+    []
+    """
+    marks, domain = marks_of(data.domain), data.domain
+    in_views = views_by_column(marks.views)
+    counters = _counting_rows(data)
+    features = [
+        variable.name
+        for position, variable in enumerate(domain.attributes)
+        if variable.name in in_views
+        and not is_word_count(variable)
+        and (position in counters or names_id(variable.name) or _is_like_subject(data, variable))
+    ]
+    notes = []
+    if features:
+        notes.append(f"Used as a feature, but looks like a subject or an ID: {quoted(features)}.")
+    if marks.group is None:
+        found = likely_subjects(data, domain.class_var and domain.class_var.name, in_views)
+        if subjects := [name for name in found if name not in in_views and name != marks.time]:
+            notes.append(f"Looks like a subject, but is not set as the group: {quoted(subjects)}.")
+        if marks.time is None and (time := likely_time(data)) and names_timestamp(time):
+            notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
+    return notes + (_notes_on_target(data, in_views) if domain.class_var else [])
+
+
+def _notes_on_target(data: Table, in_views: dict[str, list[str]]) -> list[str]:
+    target, notes = data.domain.class_var, []
+    telling = (data.domain.attributes[i].name for i in giveaways(data.X, data.Y, target.is_discrete))
+    if leaks := [name for name in telling if name in in_views]:
+        notes.append(
+            f"All but gives the target '{target.name}' away: {quoted(leaks)}. "
+            "Leave it out, unless it is known before the target is."
+        )
+    classes = grouped((spelling_key(value), value) for value in getattr(target, "values", ()))
+    for alike in classes.values():
+        if len(alike) > 1 and all(signs_agree(alike[0], value) for value in alike):
+            how = "capitals" if len({value.casefold() for value in alike}) == 1 else "spelling"
+            notes.append(f"Classes differ only in {how}: {quoted(alike)}. Merge them in Edit Domain.")
+    if unknown := int(np.isnan(data.Y).sum()):
+        verb = "has" if unknown == 1 else "have"
+        notes.append(f"{counted(unknown, 'row')} of {len(data)} {verb} no target, and cannot be learnt from.")
+    return notes
+
+
+def _counting_rows(data: Table) -> set[int]:
+    """The positions of features that go 1, 2, 3 down the table."""
+    if len(data) < FEW_CATEGORIES or data.is_sparse():
+        return set()
+    starting = np.flatnonzero((np.diff(data.X[:FEW_CATEGORIES], axis=0) == 1).all(axis=0))
+    return {int(position) for position in starting if (np.diff(data.X[:, position]) > 0).all()}
+
+
+def _is_like_subject(data: Table, variable: Variable) -> bool:
+    """By its name, or by many labels that come in unbroken runs."""
+    if names_subject(variable.name) or names_group(variable.name):
+        return True
+    if variable.is_continuous or (variable.is_discrete and len(variable.values) < FEW_CATEGORIES):
+        return False
+    cells = labels(values_of(data, variable))
+    return FEW_CATEGORIES <= cells.nunique() == (cells != cells.shift()).sum() <= len(data) / 2

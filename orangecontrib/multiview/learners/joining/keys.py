@@ -1,0 +1,89 @@
+"""A table's columns that may be its key."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from Orange.data import Table, Variable
+
+from ...core.data.column_names import names_key, names_row_number, names_subject, names_time, names_visit
+from ...core.data.text import labels, match_spellings
+from ...core.joining.columns import Column
+from ..data.cells import is_misread, is_word_count, values_of
+
+#: In a wide table, a key that its header does not announce is looked for only so far from either end.
+EDGE = 20
+#: Measurements are told from whole numbers by so many rows.
+FIRST_ROWS = 50
+
+
+def labels_of(table: Table, variable: Variable) -> np.ndarray:
+    """Each cell as text, which is empty where it is missing."""
+    if not variable.is_continuous:
+        return labels(values_of(table, variable)).to_numpy()
+    codes, numbers = pd.factorize(table.get_column(variable).astype(float))
+    if variable.is_time:
+        moments = np.round(numbers * 1e6).astype("datetime64[us]")
+        texts = np.datetime_as_string(moments, unit="auto").tolist()
+    else:
+        texts = [f"{number:z.0f}" if number.is_integer() else f"{number:.15g}" for number in numbers.tolist()]
+    return np.array([*texts, ""], dtype=object)[codes]
+
+
+def possible_keys(table: Table) -> list[Variable]:
+    """The columns of text, dates or whole numbers that could name the rows, alone or with others."""
+    attributes = table.domain.attributes
+    start = table.X.tocsr()[:FIRST_ROWS] if table.is_sparse() else table.X[:FIRST_ROWS]
+    if sp.issparse(start):
+        fractional = np.isin(np.arange(len(attributes)), start.indices[start.data % 1 > 0])
+    else:
+        with np.errstate(invalid="ignore"):
+            fractional = (start % 1 > 0).any(axis=0)
+    at_edge = {*range(EDGE), *range(len(attributes) - EDGE, len(attributes))}
+    features = [
+        variable
+        for position, variable in enumerate(attributes)
+        if (
+            variable.is_time or (position in at_edge and names_time(variable.name))
+            if fractional[position]
+            else position in at_edge or names_key(variable.name)
+        )
+        and not is_word_count(variable)
+    ]
+    return [v for v in (*table.domain.metas, *features) if names_key(v.name) or not is_misread(table, v)]
+
+
+def key_columns(name: str, table: Table, chosen: Sequence[str] | None = None) -> list[Column]:
+    """The columns to match the table by: the `chosen` ones, or else all that are possible."""
+    possible = possible_keys(table)
+    variables = [table.domain[each] for each in spelled_as_in(name, table, chosen)] if chosen else possible
+    columns = [Column.of(name, v.name, labels_of(table, v), v.is_time) for v in variables]
+    if empty := [column.name for column in columns if chosen and column.values.empty]:
+        raise ValueError(f"In '{name}', the column '{empty[0]}' is empty.")
+    has_visits = any(
+        names_visit(v.name) or ((names_key(v.name) or names_row_number(v.name)) and not names_subject(v.name))
+        for v in possible
+        if not (names_row_number(v.name) and v.is_continuous)
+    )
+    return [
+        replace(column, chosen=bool(chosen), may_repeat=has_visits and names_subject(column.name))
+        for column in columns
+        if len(column.values)
+    ]
+
+
+def spelled_as_in(name: str, table: Table, columns: Sequence[str]) -> list[str]:
+    """The table's own spelling of these columns' names."""
+    found = own_spellings(table, columns)
+    if absent := [column for column in columns if column not in found]:
+        raise ValueError(f"The table '{name}' has no column '{absent[0]}'.")
+    return [found[column] for column in columns]
+
+
+def own_spellings(table: Table, columns: Sequence[str]) -> dict[str, str]:
+    """For each of these columns that the table has, its name there."""
+    if all(column in table.domain for column in columns):
+        return {column: column for column in columns}
+    return match_spellings(columns, [v.name for v in table.domain.variables + table.domain.metas])

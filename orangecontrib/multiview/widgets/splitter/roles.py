@@ -1,0 +1,95 @@
+"""The roles that a column can have in View Splitter, and which column has each."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from Orange.data import Table, Variable
+
+from ...core.data.dates import look_like_dates
+from ...core.data.text import match_spellings
+from ...learners.data.cells import is_misread, values_of
+from ...learners.data.roles import likely_group, likely_target, likely_time
+from ...learners.views.assignment import detect_views
+from ...learners.views.marks import marks_of
+
+Names = dict[str, Any]  # from a role to its column's name, or to None
+
+
+@dataclass(frozen=True)
+class Role:
+    """A role's label and tip, the columns that can take it, and a guess that knows the roles before it."""
+
+    title: str
+    tip: str
+    guess: Callable[[Table, Names], str | None]
+    accepts: Callable[[Table, Variable], bool] = lambda _data, _variable: True
+
+
+def _guess_group(data: Table, names: Names) -> str | None:
+    marks = marks_of(data.domain)
+    return marks.group or likely_group(data, names["target"], marks.views or detect_views(data, {}))
+
+
+def _guess_time(data: Table, names: Names) -> str | None:
+    # A subject takes precedence, so beside one a doubtful date is not worth a question.
+    return marks_of(data.domain).time or likely_time(data, certain=bool(names["group"]))
+
+
+def _can_be_time(data: Table, variable: Variable) -> bool:
+    if variable.is_continuous:
+        return True
+    if variable.is_discrete:
+        return len(variable.values) > 2 and look_like_dates(variable.values)
+    return look_like_dates(values_of(data, variable)) or is_misread(data, variable)
+
+
+ROLES = {
+    "target": Role("Target", "The column to predict.", lambda data, _: likely_target(data)),
+    "group": Role(
+        "Subject",
+        "Rows of one subject, or group, are never split between training and testing.",
+        _guess_group,
+    ),
+    "time": Role(
+        "Time",
+        "Rows are predicted only from earlier ones. A subject takes precedence.",
+        _guess_time,
+        _can_be_time,
+    ),
+}
+
+
+def role_options(data: Table) -> dict[str, list[str]]:
+    """The columns that each role can take."""
+    variables = data.domain.class_vars + data.domain.metas + data.domain.attributes
+    return {name: [v.name for v in variables if role.accepts(data, v)] for name, role in ROLES.items()}
+
+
+def role_columns(data: Table, chosen: Mapping[str, Any]) -> Names:
+    """Each role's column: the chosen one, as this data spells it if it has it, or else a guess."""
+    picked = {role: name or None for role, name in chosen.items() if role in ROLES}
+    if absent := [name for name in picked.values() if name and name not in data.domain]:
+        spelling = match_spellings(absent, [v.name for v in data.domain.variables + data.domain.metas])
+        picked = {role: spelling.get(name or "", name) for role, name in picked.items()}
+    names: Names = {}
+    for name, role in ROLES.items():
+        if name in picked:
+            names[name] = picked[name]
+        else:
+            present = {
+                other: column if column and column in data.domain else None for other, column in names.items()
+            }
+            guess = role.guess(data, present)
+            names[name] = None if guess in (*picked.values(), *names.values()) else guess
+    return names
+
+
+def check_present(data: Table, names: Names) -> None:
+    """Another column must not take the place of one that the user chose."""
+    for name, role in ROLES.items():
+        if names[name] and names[name] not in data.domain:
+            raise ValueError(
+                f"The data has no column '{names[name]}', which was chosen as the {role.title.lower()}. "
+                "Choose another, or none."
+            )
