@@ -14,6 +14,8 @@ from orangecontrib.multiview.core.views.detection import propose_views
             "heart_rate__mean,heart_rate__sd,heart_sound__s1,light__lux",
             {"heart_rate": 2, "heart_sound": 1, "light": 1},
         ),
+        ("x_acc,y_acc,z_acc,x_gyro,y_gyro,z_gyro", {"acc": 3, "gyro": 3}),
+        ("x_1,x_2,y_1,y_2", {"x": 2, "y": 2}),
         ("mfcc1,mfcc2,mfcc10,chroma1,chroma2", {"mfcc": 3, "chroma": 2}),
         ("accX,accY,gyroX,gyroY", {"acc": 2, "gyro": 2}),
         ("Acc_x, acc_y,ACC _z,gyro_x,Gyro_y ", {"Acc": 3, "gyro": 2}),

@@ -64,7 +64,7 @@ def test_real_categories_stay_categories(read):
         [["2", "4", "more"][i % 3], ["yes", "no", "n/a"][i % 3], *row[2:]] for i, row in enumerate(rows(60))
     ]
     domain = assign_views(read([HEADER, *lines])).domain
-    assert (domain["acc_mean"].values, domain["acc_sd"].values) == (("2", "4", "more"), ("n/a", "no", "yes"))
+    assert (domain["acc_mean"].values, domain["acc_sd"].values) == (("2", "4", "more"), ("no", "yes"))
 
 
 def test_a_title_row_is_named_as_the_likely_cause(read):

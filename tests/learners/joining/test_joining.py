@@ -18,6 +18,9 @@ X, Y = two_views(30)
 X["id"] = np.arange(30)
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:The tables have no IDs")
+
+
 def mice(gene_rows=slice(None), lipid_rows=slice(None), **lipid_columns):
     tables = {
         "gene": as_table(X[["id", "a_1", "a_2"]].iloc[gene_rows], Y[gene_rows]),
@@ -48,7 +51,7 @@ def test_ids_match_however_they_are_spelled():
     np.testing.assert_array_equal(join_views(mice(id=spelled), on="id").get_column("b_1"), X["b_1"])
 
 
-def test_equally_long_tables_join_by_position_and_what_they_share_is_no_feature():
+def test_the_key_is_no_feature_and_namesakes_get_their_tables_name():
     data = join_views(mice(a_1=np.arange(30.0) * 2))
     assert views_of(data) == {"gene": ["gene: a_1", "a_2"], "lipid": ["b_1", "lipid: a_1"]}
     assert [variable.name for variable in data.domain.metas] == ["id"]
@@ -57,7 +60,7 @@ def test_equally_long_tables_join_by_position_and_what_they_share_is_no_feature(
 @pytest.mark.parametrize(
     ("tables", "on", "cause"),
     [
-        (mice(lipid_rows=slice(1, None)), None, "differ in length.*'gene' has 30 rows, 'lipid' has 29 rows"),
+        (mice(lipid_rows=slice(1, None)), [], "differ in length.*'gene' has 30 rows, 'lipid' has 29 rows"),
         (mice(id=np.r_[1, 1:30]), "id", "In 'lipid', values of 'id' are repeated: '1'"),
         (mice(id=np.r_[np.nan, 1:30]), "id", "row 1 has no 'id'"),
         (mice(id=np.arange(30) + 100), "id", "occurs in another table"),
@@ -66,7 +69,7 @@ def test_equally_long_tables_join_by_position_and_what_they_share_is_no_feature(
             "id",
             "conflict on 'y' in 2 rows: for 0 it is 'c0' in 'gene' and 'c1' in 'lipid'",
         ),
-        (mice(lipid_rows=slice(None, None, -1)), None, "conflict on 'id' in 30 rows"),
+        (mice(lipid_rows=slice(None, None, -1)), [], "conflict on 'id' in 30 rows"),
         (mice(), "name", "'gene' has no column 'name'"),
     ],
 )
@@ -116,10 +119,10 @@ def test_a_target_that_differs_between_the_tables_is_not_left_as_a_feature():
 
 @pytest.mark.parametrize("key", ["id", "mouse"])
 def test_position_is_refused_where_an_id_contradicts_it(key):
+    tables = {"g": plain("a_1", **{key: X["id"]}), "l": plain("b_1", **{key: X["id"][::-1].to_numpy()})}
+    np.testing.assert_array_equal(join_views(tables).get_column("b_1"), X["b_1"][::-1])
     with pytest.raises(ValueError, match=f"conflict on '{key}'"):
-        join_views(
-            {"g": plain("a_1", **{key: X["id"]}), "l": plain("b_1", **{key: X["id"][::-1].to_numpy()})}
-        )
+        join_views(tables, on=[])
 
 
 def test_shared_covariates_stay_features_in_no_view_and_labels_need_no_view():
@@ -183,7 +186,7 @@ def test_two_files_in_one_view_are_not_told_apart_by_it(sensors):
         model(assign_views(later, {"motion": "*: *"}))
 
 
-def test_a_conflict_between_unmatched_rows_points_to_the_ids_name(sensors):
+def test_a_conflict_between_unmatched_rows_points_to_the_position(sensors):
     tables, _, _ = sensors
-    with pytest.raises(ValueError, match=r"matched by position\. An ID column must have the same name"):
-        join_views({"acc": tables["acc"], "gyro": tables["gyro"][::-1]})
+    with pytest.raises(ValueError, match=r"matched by position\. Give each table an ID column"):
+        join_views({"acc": tables["acc"], "gyro": tables["gyro"][::-1]}, on=[])

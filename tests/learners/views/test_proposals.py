@@ -107,3 +107,45 @@ def test_the_summary_counts_columns_gaps_and_overlap():
     X.iloc[:4, :3] = np.nan
     summary = summarise_views(assign_views(as_table(X, y), {"a": "a_*", "b": ["a_3", "b_*"]}))
     assert summary.X.tolist() == [[3, 4, 1], [4, 0, 1]]
+
+
+def named(*names):
+    return as_table(pd.DataFrame(np.zeros((3, len(names))), columns=names))
+
+
+def test_views_by_one_word_or_two():
+    data = named(
+        *(f"{d}_{s}_{axis}_mean" for d in ("phone", "watch") for s in ("acc", "gyro") for axis in "xyz")
+    )
+    assert list(propose_views(data)) == list(propose_views(data, "words", 1)) == ["phone", "watch"]
+    assert list(propose_views(data, "words")) == ["phone acc", "phone gyro", "watch acc", "watch gyro"]
+
+
+def test_a_spectrum_takes_ranges_of_wavenumbers():
+    data = named("1700.5", "1650.0", "1600.0", "1100.0", "1000.0")
+    views = propose_views(data, "ranges", "amide: 1600-1701; sugar: 1200-900")
+    assert views == {"amide": ["1700.5", "1650.0", "1600.0"], "sugar": ["1100.0", "1000.0"]}
+    assert propose_views(data, "ranges", "1-2") == {"view 1": ["1700.5", "1650.0"]}
+    with pytest.raises(ValueError, match="'2000-3000' has no column: they go from 1000 to 1700"):
+        propose_views(data, "ranges", "2000-3000")
+
+
+def test_a_range_with_two_readings_is_refused_until_it_says_which():
+    data = named("3", "4", "5", "6")
+    with pytest.raises(ValueError, match="may count columns or give wavenumbers"):
+        propose_views(data, "ranges", "3-4")
+    assert propose_views(data, "ranges", "a: #3-4") == {"a": ["5", "6"]}
+    assert propose_views(data, "ranges", "a: 3-4 nm") == {"a": ["3", "4"]}
+
+
+def test_a_mapping_may_have_more_columns():
+    def table(*titles):
+        rows = zip("pqrs", SEPAL + PETAL, "xxyy", "uvuv", strict=True)
+        return Table.from_list(Domain([], metas=[*map(StringVariable, titles)]), [*map(list, rows)])
+
+    iris = Table("iris")
+    assert propose_views(iris, "mapping", table("note", "name", "assay", "unit")) == {"x": SEPAL, "y": PETAL}
+    unclear = table("note", "name", "part", "unit")
+    with pytest.raises(ValueError, match="holds the views: 'part', 'unit'"):
+        propose_views(iris, "mapping", unclear)
+    assert propose_views(iris, "mapping", (unclear, "part")) == {"x": SEPAL, "y": PETAL}

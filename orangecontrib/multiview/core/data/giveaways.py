@@ -35,6 +35,7 @@ def _telling(block: np.ndarray, y: np.ndarray, has_classes: bool, screening: boo
     order = np.argsort(block, axis=0, kind="stable")  # missing values come last
     ordered = np.take_along_axis(block, order, axis=0)
     are_labels = (ordered[1:] > ordered[:-1]).sum(axis=0) < FEW_CATEGORIES
+    are_labels[are_labels] = ~(np.nan_to_num(block[:, are_labels], posinf=0, neginf=0) % 1).any(axis=0)
     targets = np.where(known, y[:, None], np.nan)
     forward = _disorder(np.take_along_axis(targets, order, axis=0), targets, has_classes)
     backward = np.full(len(forward), np.inf)

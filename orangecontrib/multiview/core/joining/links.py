@@ -62,11 +62,12 @@ def _trust_in_numbers(pair: Pair, named: bool) -> Trust:
         return Trust.FIRM
     smaller = min(len(left.values), len(right.values))
     luck = binom.sf(pair.shared - 1, smaller, max(left.chance, right.chance))
-    if many and luck < BEYOND_CHANCE:
+    if pair.overlap >= 0.5 and luck < BEYOND_CHANCE:
         return Trust.WEAK if left.is_row_number or right.is_row_number else Trust.FIRM
     if left.is_row_number or right.is_row_number:
         return Trust.NONE
-    distinct = min(left.share_distinct, right.share_distinct) == 1
+    distinct = min(left.share_distinct, right.share_distinct) > MOSTLY_DISTINCT
+    many = many or (pair.are_namesakes and pair.overlap >= 0.5 and pair.shared >= FEWEST_NUMBERS / 2)
     return Trust.DOUBTFUL if named or (distinct and (many or luck < BEYOND_CHANCE**0.5)) else Trust.NONE
 
 
@@ -178,7 +179,10 @@ def _worth_comparing(left: Column, right: Column) -> bool:
     """Measurements that repeat can only be a part of a key under the same header."""
     if left.name.casefold() == right.name.casefold():
         return True
-    return all(side.is_named or side.numbers is None or side.share_distinct == 1 for side in (left, right))
+    return all(
+        side.is_named or side.numbers is None or side.share_distinct > MOSTLY_DISTINCT
+        for side in (left, right)
+    )
 
 
 def _as_key(link: Link) -> Link:
@@ -209,9 +213,11 @@ def _composites(singles: list[Link]) -> Iterator[Link]:
             sides[some] = before
             pairs = tuple(part.pairs[0] for part in parts if part in some)
             columns = {column for pair in pairs for column in (pair.left, pair.right)}
-            if before == 2 or len(columns) < 2 * size or not any(map(_names_things, pairs)):
+            if before == 2 or len(columns) < 2 * size:
                 continue
             link = Link(pairs, Trust.FIRM)
+            if not any(map(_names_things, pairs)) and not _is_grid(link):
+                continue
             vouched = all(part.is_named for part in some)
             if link.unique_sides > before and link.shared and (vouched or link.overlap >= 0.8):
                 sides[some] = link.unique_sides
@@ -220,6 +226,12 @@ def _composites(singles: list[Link]) -> Iterator[Link]:
 
 def _names_things(pair: Pair) -> bool:
     return pair.left.is_named or (pair.left.numbers is None and pair.shared > 2)
+
+
+def _is_grid(link: Link) -> bool:
+    """Whether columns of numbers name every row on both sides, which features would not do by chance."""
+    varied = max(pair.shared for pair in link.pairs) > 2
+    return varied and link.unique_sides == 2 and link.shared >= FEWEST_NUMBERS
 
 
 def _refined(link: Link, singles: list[Link]) -> Link:
@@ -258,9 +270,7 @@ def check_rivals(links: list[Link], table: str) -> None:
     """Stop if another plausible key would match the rows differently from the best one."""
     best, *others = links
     for rival in others:
-        if rival.trust < min(best.trust, Trust.FIRM) and not (rival.is_named and rival.unique_sides == 2):
-            continue
-        if rival.trust == Trust.DOUBTFUL and best.is_named:
+        if rival.trust < best.trust and (best.is_named or rival.unique_sides < 2):
             continue
         if not rival.unique_sides and rival.share_distinct.min() <= MOSTLY_DISTINCT:
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..data.column_names import names_row_number
+from ..data.column_names import names_row_number, names_visit
 from ..data.text import spelling_key
 from ..exceptions import counted, quoted
 from .columns import MOSTLY_DISTINCT, Column, Pair
@@ -138,7 +138,10 @@ def _next_table(
     if len(matching.rows) > 1 or any(c.chosen for columns in tables.values() for c in columns):
         raise _unmatched(tables, waiting[0])
     for table in [*waiting, *matching.rows]:
-        if any(c.is_like_key and not _is_same_everywhere(c, tables) for c in tables[table]):
+        keys = [column for column in tables[table] if column.is_like_key]
+        if any(column.may_repeat for column in tables[table]):
+            keys += [column for column in tables[table] if column.may_repeat or names_visit(column.name)]
+        if not all(_is_same_everywhere(column, tables) for column in keys):
             raise _unmatched(tables, table)
     return None
 
@@ -198,7 +201,7 @@ def _repeats(link: Link, table: str) -> ValueError:
 
 def _unmatched(tables: Mapping[str, Sequence[Column]], table: str) -> ValueError:
     keys = sorted(
-        (column for column in tables[table] if column.chosen or column.is_like_key),
+        (column for column in tables[table] if column.chosen or column.is_like_key or column.may_repeat),
         key=lambda column: not column.is_named,
     )
     if not keys:
