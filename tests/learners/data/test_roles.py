@@ -126,7 +126,7 @@ def test_a_column_that_gives_the_target_away_is_named(target, column, named):
     assert ["away: 'a_4'." in note for note in notes] == [True] * named
 
 
-@pytest.mark.parametrize("name", ["liver", "mice", "meat", "watch", "bikes"])
+@pytest.mark.parametrize("name", ["liver", "mice", "meat", "watch", "bikes", "digits-small"])
 def test_honest_data_gives_nothing_away(name):
     assert not [note for note in suspect_columns(load_sample(name)) if "away" in note]
 

@@ -1,6 +1,7 @@
 """What the name of a column suggests about its role. The values always have to agree."""
 
 import re
+from functools import lru_cache
 
 _WORD_BREAKS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _NUMBER = r"(?: ?(?:ids?|no|nr|num|number|code|name|key))?"
@@ -29,6 +30,7 @@ _TIMESTAMP = re.compile(
 _CLOCK = re.compile(rf"(?:time|t|ts|seconds|elapsed(?: time)?){_UNIT}")
 
 
+@lru_cache(maxsize=2**17)  # each of a wide table's names is asked about many times
 def _words(name: str) -> str:
     """'SubjectID' as 'subject id'. What `__` puts before it is a view's name."""
     return _WORD_BREAKS.sub(" ", name.rpartition("__")[2]).strip().lower()

@@ -18,12 +18,13 @@ def giveaways(cells: Matrix, y: np.ndarray, has_classes: bool) -> list[int]:
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(y)))  # so ties fall by chance
     if len(rows) < FEWEST_ROWS:
         return []
+    cells = cells.tocsr() if sp.issparse(cells) else cells
     found = np.arange(cells.shape[1])
     for count in (SCREENED_ROWS, CHECKED_ROWS):
         some, step, kept = rows[:count], CELLS_AT_ONCE // count, []
-        sample = (cells.tocsr() if sp.issparse(cells) else cells)[some]
+        sample = cells[np.ix_(some, found)]
         for start in range(0, len(found), step):
-            block = sample[:, found[start : start + step]]
+            block = sample[:, start : start + step]
             block = (block.toarray() if sp.issparse(block) else block).astype(float)
             kept.append(_telling(block, y[some], has_classes, screening=count == SCREENED_ROWS))
         found = found[np.concatenate(kept)] if kept else found
@@ -34,7 +35,8 @@ def _telling(block: np.ndarray, y: np.ndarray, has_classes: bool, screening: boo
     known = ~np.isnan(block)
     order = np.argsort(block, axis=0, kind="stable")  # missing values come last
     ordered = np.take_along_axis(block, order, axis=0)
-    are_labels = (ordered[1:] > ordered[:-1]).sum(axis=0) < FEW_CATEGORIES
+    n_values = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+    are_labels = n_values <= FEW_CATEGORIES
     are_labels[are_labels] = ~(np.nan_to_num(block[:, are_labels], posinf=0, neginf=0) % 1).any(axis=0)
     targets = np.where(known, y[:, None], np.nan)
     forward = _disorder(np.take_along_axis(targets, order, axis=0), targets, has_classes)
@@ -44,7 +46,10 @@ def _telling(block: np.ndarray, y: np.ndarray, has_classes: bool, screening: boo
     if screening:  # a rare class leaves too little to judge by, which gives NaN
         return ~(forward > LEFT_IN_SCREENING) | (backward <= LEFT_IN_SCREENING)
     limit = np.where(are_labels & has_classes, LEFT_BY_LABELS, LEFT_BY_NUMBERS)
-    return (known.mean(axis=0) >= 0.5) & ((forward <= limit) | (backward <= LEFT_BY_LABELS))
+    # An honest feature, such as a digit's number of loops, can nearly follow from one of many classes.
+    is_coarse = has_classes & (2 * n_values < len(np.unique(y)))
+    follows = backward <= np.where(is_coarse, LEFT_BY_NUMBERS / 2, LEFT_BY_LABELS)
+    return (known.mean(axis=0) >= 0.5) & ((forward <= limit) | follows)
 
 
 def _disorder(ordered: np.ndarray, shuffled: np.ndarray, are_labels: bool) -> np.ndarray:

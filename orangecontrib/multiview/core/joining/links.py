@@ -54,11 +54,8 @@ def _trust_in_numbers(pair: Pair, named: bool) -> Trust:
     if named and (len(things) == 1 or same_values or generic):
         return Trust.FIRM
     many = pair.shared >= FEWEST_NUMBERS and pair.overlap >= 0.5
-    if (
-        many
-        and pair.are_namesakes
-        and (pair.overlap >= 0.9 or (left.is_consecutive and right.is_consecutive))
-    ):
+    runs = left.is_consecutive and right.is_consecutive and pair.overlap >= 0.5
+    if pair.are_namesakes and (runs or (many and pair.overlap >= 0.9)):
         return Trust.FIRM
     smaller = min(len(left.values), len(right.values))
     luck = binom.sf(pair.shared - 1, smaller, max(left.chance, right.chance))
@@ -270,11 +267,10 @@ def check_rivals(links: list[Link], table: str) -> None:
     """Stop if another plausible key would match the rows differently from the best one."""
     best, *others = links
     for rival in others:
-        if rival.trust < best.trust and (best.is_named or rival.unique_sides < 2):
+        repeats = rival.share_distinct.min() <= MOSTLY_DISTINCT
+        if (repeats and not rival.unique_sides) or (rival.trust < best.trust and (best.is_named or repeats)):
             continue
-        if not rival.unique_sides and rival.share_distinct.min() <= MOSTLY_DISTINCT:
-            continue
-        minor = not rival.is_named and (rival.unique_sides < 2 or best.shared >= 2 * rival.shared)
+        minor = not rival.is_named and (repeats or best.shared >= 2 * rival.shared)
         if best.is_named and not best.is_time and (minor or rival.is_time):
             continue
         if best.contradicts(rival):

@@ -94,8 +94,9 @@ def _cells(table: Table, samples: list[Variable]) -> tuple[np.ndarray, dict[int,
         not table.domain.class_vars
     ):
         cells = table.X.tocsr() if table.is_sparse() else table.X
-        cells = cells[:, [table.domain.index(variable) for variable in samples]].T
-        return cells.tocsr() if sp.issparse(cells) else cells, {}
+        if len(samples) < cells.shape[1]:
+            cells = cells[:, [table.domain.index(variable) for variable in samples]]
+        return cells.T.tocsr() if sp.issparse(cells) else cells.T.copy(), {}
     cells = np.empty((len(samples), len(table)))
     has_words = np.zeros(len(table), dtype=bool)
     for position, variable in enumerate(samples):
