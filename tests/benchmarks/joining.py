@@ -16,7 +16,8 @@ RANDOM = np.random.default_rng(0)
 
 def table(name, key, ids, columns):
     domain = Domain([*map(ContinuousVariable, columns)], metas=[StringVariable(key)])
-    cells = RANDOM.normal(size=(len(ids), len(columns)))
+    # Counts are the harder case, since whole numbers might be a key.
+    cells = RANDOM.lognormal(8, 3, size=(len(ids), len(columns))).round()
     data = Table.from_numpy(domain, cells, metas=np.array(ids, dtype=object)[:, None])
     data.name = name
     return data

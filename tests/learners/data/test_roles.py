@@ -132,7 +132,7 @@ def test_honest_data_gives_nothing_away(name):
 
 
 def test_word_counts_are_one_view_and_have_no_role():
-    words = {word: N % 5 for word in ("patient", "label", "a_b", "id", "timestamp")}
+    words = dict.fromkeys(("patient", "label", "a_b", "id", "timestamp"), N % 5)
     data = as_table(X.assign(**words))
     for word in words:
         data.domain[word].attributes["bow-feature"] = True

@@ -76,6 +76,7 @@ def test_another_visit_of_the_same_subject_is_another_row():
         ({"id": IDS, "barcode": N + 500}, {"id": IDS, "barcode": ORDER + 500}, "the two disagree"),
         ({"id": IDS, "well": IDS[ORDER]}, {"id": N, "well": IDS}, "could be matched by 'well'|disagree"),
         ({"id": np.r_[["s.1"], IDS[1:]]}, {"id": np.char.lower(IDS)}, "'s.1', 'S-1' cannot be told apart"),
+        ({"id": IDS, "date": MOMENTS}, {"id": N, "date": MOMENTS[ORDER]}, "could be matched by 'date'"),
         ({"subject": SUBJECTS}, {"subject": SUBJECTS}, "values of 'subject' are repeated"),
     ],
 )
@@ -94,7 +95,7 @@ def test_the_user_settles_the_doubt():
         join_views(tables, {"c": "id"})
 
 
-@pytest.mark.parametrize("shared", [{}, {"subject": SUBJECTS}])
+@pytest.mark.parametrize("shared", [{}, {"subject": SUBJECTS}, {"timestamp": N - N % 10 // 9}])
 def test_tables_without_a_key_are_joined_by_position_with_a_warning(shared):
     with pytest.warns(ViewWarning, match="matched by position"):
         assert matched_rows(join_views(both(shared, shared, N, index=True))) == 40
@@ -176,3 +177,21 @@ def test_totals_and_blank_rows_are_no_samples():
     with pytest.warns(ViewWarning, match="row 41 is a total"):
         data = join_views({"a": table("a", id=IDS), "b": read(frame)})
     assert len(data) == matched_rows(data) == 40
+
+
+def test_a_subject_does_not_stand_in_for_sample_ids_that_fail_to_match():
+    tables = {
+        "a": table("a", sample_id=IDS, subject=SUBJECTS),
+        "b": table("b", N[::4], sample_id=N, subject=SUBJECTS),
+    }
+    with pytest.raises(ValueError, match="no value of its 'sample_id' occurs"):
+        join_views(tables)
+    assert len(join_views(tables, "subject")) == 40
+
+
+def test_a_title_row_is_named_and_a_trailing_separator_makes_no_feature():
+    frame = pd.DataFrame({"id": IDS, "b_n": N + 0.5, "": np.nan})
+    assert matched_rows(join_views({"a": table("a", id=IDS), "b": read(frame)})) == 40
+    titled = pd.DataFrame([["id", "b_n", "b_m"], *frame.to_numpy()], columns=["My study", "", ""])
+    with pytest.raises(ValueError, match="title row above the header"):
+        join_views({"a": table("a", id=IDS), "b": read(titled)})

@@ -25,13 +25,14 @@ IDS = {
 }
 RESPELLINGS = [str.upper, str.lower, lambda text: re.sub("[-_]", ".", text), " {} ".format]
 HEADERS = ["sample_id", "SampleID", "id", "barcode", "Probe", ""]
+UNMATCHED = "has no column with|occurs in another table|in doubt|could be matched by 'well'"
 #: What each spoiling may be refused with.
 CAUSES = {
     "duplicate": "are repeated|is repeated",
     "rival": "the two disagree|could be matched by 'well'",
     "twins": "cannot be told apart",
-    "no key": "differ in length|has no column with|occurs in another table|in doubt|could be matched by 'well'",
-    "bare numbers": "has no column with|occurs in another table|in doubt|could be matched by 'well'|disagree",
+    "no key": f"{UNMATCHED}|differ in length",
+    "bare numbers": f"{UNMATCHED}|the two disagree",
 }
 
 
@@ -88,7 +89,7 @@ class Study:
         if name == "details":
             return read(pd.DataFrame(key | {"outcome": rows + 0.5}), name)
         if name != "rna" and self.kind in ("text", "twins", "breaks") and self.happens(0.3):
-            frame = pd.DataFrame(cells, index=[*key.values()][0]).T
+            frame = pd.DataFrame(cells, index=next(iter(key.values()))).T
             table = read(frame.rename_axis("gene"), name, index=True)
         else:
             if name == "lipid" and self.happens(0.05):
@@ -113,8 +114,9 @@ def outcome(seed):
             warnings.simplefilter("ignore", ViewWarning)
             data = join_views(study.tables, details=study.details)
     except ValueError as error:
-        assert any(re.search(CAUSES[cause], str(error)) for cause in study.spoilt), (study.spoilt, error)
-        return False
+        if any(re.search(CAUSES[cause], str(error)) for cause in study.spoilt):
+            return False
+        raise
     views = views_of(data)
     assert list(views) == list(study.tables)
     assert all(name.startswith(view) for view, names in views.items() for name in names)

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..data.column_names import names_key, names_row_number, names_time, names_visit
+from ..data.column_names import names_key, names_row_number, names_time, names_timestamp, names_visit
 from ..data.text import match_spellings, spelling_key
 
 #: With a larger share of distinct values, repeats are slips and not repeated measures.
@@ -18,6 +18,7 @@ MOSTLY_DISTINCT = 0.75
 FEWEST_NUMBERS = 10
 #: R puts an X before a column's name that starts with a digit.
 _PREFIX_OF_R = re.compile(r"^X(?=\d)")
+_PADDED = re.compile(r"[X0]\d")
 _NUMBER = re.compile(r"X?-?\d+(\.\d+)?")
 
 
@@ -56,6 +57,11 @@ class Column:
             return None
         numbers = pd.to_numeric(np.array([text.lstrip("X") for text in self.values]), errors="coerce")
         return numbers[np.isfinite(numbers)].astype(float)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it holds numbers in their one spelling, and not as text such as 007 or X7."""
+        return self.numbers is not None and not any(map(_PADDED.match, self.values.tolist()))
 
     @cached_property
     def share_distinct(self) -> float:
@@ -107,6 +113,8 @@ class Column:
         """Whether the table's rows seem to be named by it, so that their order cannot be trusted."""
         if self.share_distinct <= MOSTLY_DISTINCT or names_visit(self.name):
             return False
+        if self.is_time and self.numbers is not None and not (self.chosen or names_timestamp(self.name)):
+            return bool((np.diff(self.numbers) > 0).all())  # otherwise it is a duration
         if self.is_named:
             return True
         if self.numbers is None:
@@ -136,7 +144,7 @@ class Pair:
         """Match the values: as they are, or else whatever their capitals and punctuation."""
         places = left.values.get_indexer(right.values)
         exact = np.count_nonzero(places >= 0)
-        if exact == min(len(left.values), len(right.values)) or _plain_numbers(left, right):
+        if exact == min(len(left.values), len(right.values)) or (left.is_plain and right.is_plain):
             return cls(left, right, places)
         spare = np.ones(len(left.values), dtype=bool)
         spare[places[places >= 0]] = False
@@ -183,14 +191,6 @@ class Pair:
             chosen=self.left.chosen or self.right.chosen,
             may_repeat=self.left.may_repeat or self.right.may_repeat,
         )
-
-
-def _plain_numbers(*columns: Column) -> bool:
-    """Numbers have one spelling each, unless they were kept as text such as 007 or X7."""
-    return all(
-        column.numbers is not None and not any(text[0] in "X0" and len(text) > 1 for text in column.values)
-        for column in columns
-    )
 
 
 def _id_key(text: str) -> str:

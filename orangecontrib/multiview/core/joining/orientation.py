@@ -5,7 +5,7 @@ from functools import cache
 
 from ..exceptions import quoted
 from .columns import MOSTLY_DISTINCT, Column, Pair
-from .links import Trust, trust_in
+from .trust import Trust, trust_in
 
 FEWEST_IDS_IN_HEADER = 2
 

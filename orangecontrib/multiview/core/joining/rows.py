@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
-from ..data.column_names import names_row_number, names_visit
+from ..data.column_names import names_row_number, names_visit, thing_named
 from ..data.text import spelling_key
 from ..exceptions import counted, quoted
 from .columns import MOSTLY_DISTINCT, Column, Pair
-from .links import PICK_THE_KEY, Link, Trust, check_rivals, check_spelling, ranked_links
+from .links import PICK_THE_KEY, Link, check_rivals, check_spelling, ranked_links
+from .trust import Trust
 
 
 @dataclass
@@ -153,7 +155,8 @@ def _check_refusals(links: list[Link], table: str) -> None:
         in_step = np.array_equal(*link.codes)
         if link.trust >= Trust.WEAK and not link.is_usable:
             chosen = any(pair.left.chosen or pair.right.chosen for pair in link.pairs)
-            if chosen or not in_step or link.share_distinct.max() > MOSTLY_DISTINCT:
+            is_slip = link.share_distinct.max() > MOSTLY_DISTINCT and not link.is_time
+            if chosen or not in_step or is_slip:
                 raise _repeats(link, table)
         elif not in_step:
             raise ValueError(
@@ -163,18 +166,24 @@ def _check_refusals(links: list[Link], table: str) -> None:
 
 
 def _check_for_unmatched_ids(link: Link, table: str, *sides: Sequence[Column]) -> None:
-    """A well or a row number must not stand in for IDs that fail to match."""
-    if link.is_named:
+    """A well, a date or a subject must not stand in for IDs that fail to match."""
+    is_id = link.is_named and not link.is_time
+    if is_id and (link.unique_sides == 2 or any(pair.left.chosen for pair in link.pairs)):
         return
     used = {column for pair in link.pairs for column in (pair.left, pair.right)}
     ids = [
         [c for c in side if c not in used and c.is_like_key and c.is_named and not c.is_time]
         for side in sides
     ]
-    if all(ids) and not any(Pair.of(left, right).shared for left in ids[0] for right in ids[1]):
+    pairs = [
+        Pair.of(left, right)
+        for left, right in product(*ids)
+        if not is_id or thing_named(left.name) == thing_named(right.name)
+    ]
+    if pairs and not any(pair.shared for pair in pairs):
         raise ValueError(
-            f"The rows of '{table}' could be matched by {link}, but no value of its '{ids[1][0].name}' "
-            f"occurs in another table: {quoted(ids[1][0].values[:3])}. {PICK_THE_KEY}"
+            f"The rows of '{table}' could be matched by {link}, but no value of its '{pairs[0].right.name}' "
+            f"occurs in another table: {quoted(pairs[0].right.values[:3])}. {PICK_THE_KEY}"
         )
 
 

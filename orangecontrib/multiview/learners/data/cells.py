@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,13 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, TimeVariable, Variable
 
 from ...core.data.dates import look_like_dates, parsed_dates
+from ...core.data.spellings import first_spellings
 from ...core.data.text import (
     could_be_number,
     label,
     labels,
     meant_as_numbers,
     parsed_numbers,
-    spelling_key,
     stripped,
 )
 
@@ -78,7 +77,8 @@ def as_categories(data: Table, variable: Variable) -> tuple[Variable, np.ndarray
 
 def as_classes(data: Table, variable: Variable) -> tuple[Variable, np.ndarray]:
     """Categories, of which those that differ only in spaces, a last full stop or Unicode form are one."""
-    return _unified(*as_categories(data, variable), _class_key)
+    variable, codes = as_categories(data, variable)
+    return _unified(variable, codes, [*map(_class_key, variable.values)])
 
 
 def _class_key(text: str) -> str:
@@ -88,12 +88,14 @@ def _class_key(text: str) -> str:
 def as_subjects(data: Table, variable: Variable) -> tuple[Variable, np.ndarray]:
     """Categories, of which those that differ only in capitals or punctuation are one."""
     categories = as_categories(data, variable)
-    return categories if variable.is_continuous else _unified(*categories, spelling_key)
+    return (
+        categories if variable.is_continuous else _unified(*categories, first_spellings(categories[0].values))
+    )
 
 
-def _unified(variable: Variable, codes: np.ndarray, key: Callable[[str], str]) -> tuple[Variable, np.ndarray]:
+def _unified(variable: Variable, codes: np.ndarray, keys: Any) -> tuple[Variable, np.ndarray]:
     """The values with the same key as one, in their commonest spelling."""
-    places, keys = pd.factorize(np.array([*map(key, variable.values)], dtype=object))
+    places, keys = pd.factorize(np.array(keys, dtype=object))
     if len(keys) == len(places):
         return variable, codes
     known = np.nan_to_num(codes.astype(float), nan=-1).astype(int)
@@ -126,6 +128,12 @@ def summary_rows(data: Table, subject: str | None = None) -> np.ndarray:
                 if _SUMMARY.fullmatch(str(cells[row]).strip()) and np.count_nonzero(cells == cells[row]) == 1:
                     found[row] = True
     return found
+
+
+def lacks_header(data: Table) -> bool:
+    """Whether Orange's reader had to make up most of the columns' names."""
+    variables = data.domain.variables + data.domain.metas
+    return sum(variable.name.startswith("Feature ") for variable in variables) > len(variables) / 2
 
 
 def blank_rows(data: Table) -> np.ndarray:

@@ -10,6 +10,7 @@ from Orange.data import ContinuousVariable, Domain, Table, Variable
 
 from ...core.data.column_names import names_key, names_row_number, names_subject
 from ...core.exceptions import numbered
+from ...core.joining.columns import FEWEST_NUMBERS
 from ...core.joining.rows import Matching
 from ..views.assignment import candidates, with_numbers
 from ..views.marks import is_left_out, marked
@@ -39,7 +40,7 @@ class Combination:
             for name, table in self.tables.items()
         }
         for name, table in self.tables.items():
-            ignored = {*self.matching.keys.get(name, ()), *self._row_numbers(name)}
+            ignored = {*self.matching.keys.get(name, ()), *_row_numbers(table), *_padding(table)}
             for variable in table.domain.variables + table.domain.metas:
                 if variable.name not in ignored:
                     self._owners.setdefault(variable.name, []).append(name)
@@ -69,21 +70,6 @@ class Combination:
             cells = np.hstack(blocks) if len(blocks) > 1 else blocks[0]
         domain = Domain(attributes, metas=[variable for variable, _ in self._singles.values()])
         return Table.from_numpy(domain, cells, metas=metas, W=self._weights())
-
-    def _row_numbers(self, name: str) -> list[str]:
-        """The columns that R or pandas wrote before the table's own."""
-        table, found = self.tables[name], []
-        for variable in table.domain.attributes[:2]:
-            if variable.is_continuous and names_row_number(variable.name):
-                column = table.get_column(variable)
-                # A feature may be called x, but it does not count the rows.
-                counts = (np.diff(column) == 1).all() or (
-                    len(variable.name) > 2 and len(set(column)) == len(column)
-                )
-                dense = len(set(column)) == len(column) >= max(10, np.max(column) / 2)
-                if (column % 1 == 0).all() and (counts or dense) and (len(column) > 2 or column[0] in (0, 1)):
-                    found.append(variable.name)
-        return found
 
     def _add_keys(self) -> None:
         """Each key, under every header that somebody gave it, with a value for all rows."""
@@ -185,3 +171,25 @@ class Combination:
             if table.has_weights()
         }
         return pd.DataFrame(given).bfill(axis=1).iloc[:, 0].fillna(1).to_numpy(copy=True) if given else None
+
+
+def _row_numbers(table: Table) -> list[str]:
+    """The columns that R or pandas wrote before the table's own."""
+    found = []
+    for variable in table.domain.attributes[:2]:
+        if variable.is_continuous and names_row_number(variable.name):
+            column = table.get_column(variable)
+            if (column % 1 != 0).any() or len(np.unique(column)) < len(column):
+                continue
+            counts = (np.diff(column) == 1).all() and (len(column) > 2 or column[0] in (0, 1))
+            # A feature may be called x or V1, so such a name needs numbers that are nearly consecutive.
+            is_dense = len(column) >= max(FEWEST_NUMBERS, column.max() / 2)
+            if counts or is_dense or (len(variable.name) > 2 and len(column) > 2):
+                found.append(variable.name)
+    return found
+
+
+def _padding(table: Table) -> list[str]:
+    """The empty column without a header that a separator at the end of each line makes."""
+    unnamed = (v for v in table.domain.attributes[-1:] if v.name.startswith(("Feature ", "Unnamed: ")))
+    return [variable.name for variable in unnamed if np.isnan(table.get_column(variable)).all()]

@@ -18,7 +18,7 @@ from ..data.roles import likely_group, likely_outcome, likely_target, likely_tim
 from ..views.assignment import with_marks
 from ..views.marks import Marks, marks_of
 from .combining import Combination
-from .keys import key_columns, own_spellings, possible_keys
+from .keys import check_header, key_columns, own_spellings, possible_keys
 from .turning import header_of, turned
 
 DETAILS = "details"
@@ -129,6 +129,7 @@ class Joiner:
                     )
                 if (unused := totals | blank_rows(table)).any():
                     self.tables[name] = table = table[~unused]
+            check_header(name, table)
             if not len(table):
                 self.notes.append(f"'{name}' has no rows, so it is no view.")
                 del self.tables[name]

@@ -11,12 +11,14 @@ from Orange.data import Table, Variable
 from ...core.data.column_names import names_key, names_row_number, names_subject, names_time, names_visit
 from ...core.data.text import labels, match_spellings
 from ...core.joining.columns import Column
-from ..data.cells import is_misread, is_word_count, values_of
+from ..data.cells import is_misread, is_word_count, lacks_header, values_of
 
 #: In a wide table, a key that its header does not announce is looked for only so far from either end.
 EDGE = 20
 #: Measurements are told from whole numbers by so many rows.
 FIRST_ROWS = 50
+#: Numbers that repeat are no part of a key if they have more values than this, unless their header says so.
+MOST_LEVELS = 2000
 
 
 def labels_of(table: Table, variable: Variable) -> np.ndarray:
@@ -52,7 +54,27 @@ def possible_keys(table: Table) -> list[Variable]:
         )
         and not is_word_count(variable)
     ]
-    return [v for v in (*table.domain.metas, *features) if names_key(v.name) or not is_misread(table, v)]
+    return [v for v in (*table.domain.metas, *features) if names_key(v.name) or not _is_measured(table, v)]
+
+
+def _is_measured(table: Table, variable: Variable) -> bool:
+    """Whether it holds numbers that were read as text, or thousands of counts of which many repeat."""
+    if not variable.is_continuous:
+        return is_misread(table, variable)
+    if variable.is_time or len(table) <= MOST_LEVELS:
+        return False
+    return MOST_LEVELS < len(pd.unique(table.get_column(variable))) < 0.99 * len(table)
+
+
+def check_header(name: str, table: Table) -> None:
+    """Under a title row, the header is read as one more sample."""
+    if lacks_header(table):
+        for variable in table.domain.metas:
+            if found := [text for text in labels_of(table[:5], variable) if names_key(text)]:
+                raise ValueError(
+                    f"The columns of '{name}' have no names, and '{found[0]}' is among their values. "
+                    "The likely cause is a title row above the header."
+                )
 
 
 def key_columns(name: str, table: Table, chosen: Sequence[str] | None = None) -> list[Column]:

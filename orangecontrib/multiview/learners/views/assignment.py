@@ -127,9 +127,7 @@ def why_no_views(data: Table) -> str:
 
 
 def _title_row_hint(data: Table) -> str:
-    variables = data.domain.variables + data.domain.metas
-    unnamed = sum(variable.name.startswith("Feature ") for variable in variables)
-    if len(variables) == 1 or (unnamed > len(variables) / 2 and not data.domain.anonymous):
+    if len(data.domain) == 1 or (cells.lacks_header(data) and not data.domain.anonymous):
         return "The columns have no names. The likely cause is a title row above the header."
     return ""
 

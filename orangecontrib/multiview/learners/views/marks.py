@@ -165,7 +165,7 @@ def views_of_column(variable: Variable) -> list[str]:
 
 def is_left_out(variable: Variable) -> bool:
     """Whether the column is in no view on purpose: the user unticked it, or it is one of the details."""
-    return variable.attributes.get(VIEWS_KEY) == []
+    return _nearest_mark(variable).get(VIEWS_KEY) == []
 
 
 def views_by_column(views: dict[str, list[str]]) -> dict[str, list[str]]:
