@@ -21,6 +21,7 @@ def test_every_setting_is_kept(canvas, folder):
     assert set(stored) == set(WIDGETS)
     for title, settings in stored.items():
         kept = literal_eval(opened["settings"][title])
+        assert kept["__version__"] >= settings.pop("__version__")  # a migration raises it
         assert {name: kept.get(name) for name in settings} == settings
     assert all("In more than one view: 'basic_age'" in fault for fault in opened["faults"])
 

@@ -6,18 +6,18 @@ from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import DiscreteVariable, Table, Variable
+from Orange.data import Table
 
 from ...core.data.dataset import Dataset
-from ...core.data.spellings import first_spellings, twin_class_notes
+from ...core.data.spellings import twin_class_notes
 from ...core.data.text import label
 from ...core.data.validation import training_set
 from ...core.targets import Classes, Numbers
 from ...core.views.selection import Views, coverage_notes, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
-from ..views.marks import VIEWS_KEY, Marks, lineage, views_by_column
-from .cells import as_categories
-from .matching import Columns, translated, with_columns
+from ..views.marks import Marks, is_left_out, views_by_column
+from .cells import as_categories, as_subjects, has_missing_marks
+from .matching import Columns, with_columns
 from .tables import TableFeatures
 
 
@@ -77,26 +77,16 @@ def _without_missing_markers(table: Table) -> Columns:
     return {
         variable.name: as_categories(table, variable)
         for variable in table.domain.attributes
-        if variable.is_discrete and variable.compute_value is None and not all(map(label, variable.values))
+        if has_missing_marks(variable)
     }
 
 
 def _one_name_per_subject(table: Table, marks: Marks) -> Columns:
     if not marks.group or table.domain[marks.group].is_continuous:
         return {}
-    variable, codes = as_categories(table, table.domain[marks.group])
-    kept, new_codes = np.unique(first_spellings(variable.values), return_inverse=True)
-    if len(kept) == len(variable.values):
-        return {}
-    merged = DiscreteVariable(variable.name, [variable.values[code] for code in kept])
-    merged.attributes = dict(variable.attributes)
-    return {merged.name: (merged, translated(codes, new_codes))}
-
-
-def is_left_out(variable: Variable) -> bool:
-    """Whether a feature is in no view on purpose: its mark is an empty list."""
-    marks = (v.attributes[VIEWS_KEY] for v in lineage(variable) if VIEWS_KEY in v.attributes)
-    return next(marks, None) == []
+    variable = table.domain[marks.group]
+    subjects = as_subjects(table, variable)
+    return {} if subjects[0] is variable else {variable.name: subjects}
 
 
 def notes_on(data: Table, marks: Marks, passed: Collection[str] = ()) -> list[str]:
