@@ -19,8 +19,7 @@ MOST_REPEATED_BY_CHANCE = 0.1
 def fingerprints(cells: Matrix) -> np.ndarray:
     """A 64-bit hash of each row's content, the same for dense and sparse storage."""
     n_rows, n_columns = cells.shape
-    keys = np.random.default_rng(0).integers(2**63, size=n_columns, dtype=np.uint64) * np.uint64(2)
-    keys += np.uint64(1)
+    keys = _keys(n_columns)
     if sp.issparse(cells):
         totals = np.cumsum(_scrambled(cells.data, keys[cells.indices]))
         return np.diff(np.concatenate([np.zeros(1, np.uint64), totals])[cells.indptr])
@@ -28,6 +27,13 @@ def fingerprints(cells: Matrix) -> np.ndarray:
     return np.concatenate(
         [_scrambled(cells[start : start + step], keys).sum(axis=1) for start in range(0, n_rows, step)]
     )
+
+
+def _keys(n_columns: int) -> np.ndarray:
+    """An odd number for each column."""
+    return np.random.default_rng(0).integers(2**63, size=n_columns, dtype=np.uint64) * np.uint64(
+        2
+    ) + np.uint64(1)
 
 
 def _scrambled(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -42,9 +48,25 @@ def _scrambled(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
 def find_copies(cells: Matrix) -> np.ndarray:
     """A code for each row, which only its copies share."""
     _, firsts, codes = np.unique(fingerprints(cells), return_index=True, return_inverse=True)
-    if len(firsts) < len(codes) and _could_repeat_by_chance(cells[firsts], 1 - len(firsts) / len(codes)):
-        return np.arange(len(codes))
-    return codes
+    repeated_share = 1 - len(firsts) / len(codes)
+    if not repeated_share or not _could_repeat_by_chance(cells[firsts], repeated_share):
+        return codes
+    return codes if _repeat_far_too_often(cells, firsts, repeated_share) else np.arange(len(codes))
+
+
+def _repeat_far_too_often(cells: Matrix, firsts: np.ndarray, repeated_share: float) -> bool:
+    """Whether rows of coarse columns repeat much more than the columns' frequencies and near misses explain.
+
+    Where different cases are often equal, others differ in just one column. Copies leave no such rows.
+    """
+    if repeated_share <= MOST_REPEATED_BY_CHANCE:
+        return False
+    (n_rows, n_columns), prints = cells.shape, fingerprints(cells[firsts])
+    chance_of_equal, near_misses = 1.0, 0
+    for column, key in zip(dense_columns(cells, range(n_columns)), _keys(n_columns), strict=True):
+        chance_of_equal *= np.sum((np.unique(column, return_counts=True)[1] / n_rows) ** 2)
+        near_misses += len(firsts) - len(np.unique(prints - _scrambled(column[firsts], key)))
+    return 10 * len(firsts) * chance_of_equal < repeated_share and near_misses < len(firsts) * repeated_share
 
 
 def _could_repeat_by_chance(distinct_rows: Matrix, repeated_share: float) -> bool:
