@@ -153,7 +153,7 @@ def honesty(_sets=None, learners=tuple(RUNS)):
         for title, study in STUDIES.items():
             learner = None if name == "Auto" else Ridge() if study.numeric else Centroids()
             noise = simulate(study, learner, range(n_noise))
-            clinical = simulate(study, learner, range(n_noise, n_noise + n_clinical), EFFECT)
+            clinical = simulate(study, learner, range(1000, 1000 + n_clinical), EFFECT)
             both = simulate(study, learner, range(n_both), EFFECT, EFFECT, with_truth=False)
             excess = over_chance(noise)
             # A model that fits noise really is worse than guessing in its errors.

@@ -11,6 +11,7 @@ from ..limits import MOST_VIEWS_TO_EVALUATE, check_views
 from ..members import Member, check_values, positions_by_view
 from ..parallel import Progress
 from ..splitters import Fold, check_blending
+from ..splitters.rule import split_time
 from ..stacking.build import on_all_views
 from ..stacking.cross_fit import Round, cross_fit
 from ..stacking.out_of_fold import HeldOut
@@ -54,8 +55,8 @@ def fit_nested(
         for number, (train, test) in enumerate(outer)
     ]
     by_member = [rounds] * len(members)
-    if concatenated == [len(stack.members)]:
-        # A lone learner needs no combiner. One split is enough to calibrate it for the verdict.
+    if concatenated == [len(stack.members)] and split_time(data) is None:
+        # A lone learner needs no combiner. One split calibrates it for the verdict, unless there is a trend.
         by_member[-1] = [each._replace(folds=partial(_last_fold, each)) for each in rounds]
     fits = cross_fit(
         members, data, by_member, seed=seed, n_jobs=stack.n_jobs, memory=stack.memory, progress=progress
