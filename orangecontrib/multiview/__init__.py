@@ -19,6 +19,7 @@ _HOMES = {
     "assign_views": "learners.views.assignment",
     "views_of": "learners.views.marks",
     "join_views": "learners.joining.join",
+    "window_signals": "learners.signals",
     "propose_views": "learners.views.proposals",
     "suspect_columns": "learners.data.roles",
     "summarise_views": "learners.views.marks",

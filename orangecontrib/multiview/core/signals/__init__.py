@@ -1,0 +1,1 @@
+"""From raw sensor recordings to a row of features for each window."""

@@ -1,0 +1,121 @@
+"""What each column of a file is taken for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..data.text import meant_as_numbers, stripped
+from ..exceptions import quoted
+from . import names
+from .clocks import epoch_unit, named_unit, seconds_of_dates
+from .names import bare_words, vocabulary
+
+_TIME_WORDS = vocabulary("time times timestamp timestamps datetime date utc elapsed unixtime zeit tiempo")
+#: These are times only if their values rise: "t" is a temperature too.
+_MAYBE_TIME_WORDS = vocabulary("t ts epoch clock stamp tick ticks")
+_QUALIFIERS = vocabulary("id no nr num number name code type")
+_IGNORED_WORDS = vocabulary(
+    "index idx unnamed row sample samples frame counter count packet seq sequence note notes comment "
+    "comments marker event"
+)
+_ROLE_WORDS = {
+    "subject": names.SUBJECT_WORDS,
+    "recording": names.RECORDING_WORDS,
+    "sensor": names.SENSOR_WORDS,
+    "label": names.LABEL_WORDS,
+}
+_START_WORDS, _END_WORDS = vocabulary("start begin onset from"), vocabulary("end stop offset to finish until")
+
+Roles = dict[str, str]
+
+
+def named_role(name: str) -> str | None:
+    """Return "subject", "recording", "sensor" or "label" if a column is named so."""
+    parts = [word for word in bare_words(name) if word not in _QUALIFIERS]
+    if len(parts) == 1:
+        parts = [parts[0], parts[0].removesuffix("id")]
+    for role, known in _ROLE_WORDS.items():
+        if parts and (parts[-1] in known or parts[0] in known) and len(set(parts)) <= 2:
+            numbered = any(word.isdigit() or word in names.AXES for word in parts)
+            if not numbered and (
+                (parts[-1] in known and role != "sensor") or set(parts) - {f"{parts[-1]}id"} <= known
+            ):
+                return role
+    return None
+
+
+def with_role(roles: Roles, role: str) -> list[str]:
+    """Return the names of the columns that have a role."""
+    return [name for name, its in roles.items() if its == role]
+
+
+def interval_columns(columns: list[str]) -> tuple[str, str] | None:
+    """Return the start column and the end or duration column, if these are a table of intervals."""
+
+    def first(known: frozenset[str]) -> str | None:
+        found = (name for name in columns if any(w.removesuffix("time") in known for w in bare_words(name)))
+        return next(found, None)
+
+    start, end = first(_START_WORDS), first(_END_WORDS) or first(vocabulary("duration"))
+    return (start, end) if start and end and start != end else None
+
+
+def find_roles(head: pd.DataFrame, chosen: Mapping[str, str]) -> Roles:
+    """Return each column's role, from its name and its first rows. The `chosen` roles overrule."""
+    roles = {name: chosen.get(name) or _likely_role(name, head[name]) for name in head.columns}
+    for role in ("label", "subject", "time"):
+        if any(chosen.get(name) == role for name in roles):
+            roles |= {name: "ignored" for name in with_role(roles, role) if name not in chosen}
+    free = [name for name in roles if name not in chosen]
+    if not with_role(roles, "time") and free[:1] == [*roles][:1]:
+        first = free[0]
+        if roles[first] == "signal" and len(roles) > 1 and _ticks_evenly(head[first]):
+            roles[first] = "time"
+    if len(candidates := with_role(roles, "label")) > 1:
+        if all(name in chosen for name in candidates):
+            raise ValueError(f"Only one column can be the label, not {quoted(candidates)}.")
+        best = max(candidates, key=lambda n: (n.lower() in ("label", "target"), not _is_numeric(head[n])))
+        roles |= {name: "ignored" for name in candidates if name != best}
+    texts = with_role(roles, "text")
+    is_label = len(texts) == 1 and not candidates
+    return roles | dict.fromkeys(texts, "label" if is_label else "ignored")
+
+
+def _likely_role(name: str, cells: pd.Series) -> str:
+    parts, numeric = set(bare_words(name)), _is_numeric(cells)
+    if parts & _TIME_WORDS or cells.dtype.kind in "mM":
+        return "time"
+    values = cells.dropna().to_numpy(dtype=float) if numeric else np.empty(0)
+    steps = np.diff(values)
+    rises = len(steps) > 1 and (steps >= 0).mean() > 0.9 and values[-1] > values[0]
+    if rises and (parts & _MAYBE_TIME_WORDS or named_unit(" ".join(parts)) or epoch_unit(values[0])):
+        return "time"
+    if role := named_role(name):
+        measures = numeric and role == "sensor" and len(np.unique(values)) > max(20, len(values) / 2)
+        return "signal" if measures else role
+    if parts == {"id"}:
+        return "subject" if cells.duplicated().any() else "ignored"
+    if "unnamed" in parts or (parts & _IGNORED_WORDS and parts <= _IGNORED_WORDS | _QUALIFIERS):
+        return "ignored"
+    if numeric:
+        return "ignored" if len(steps) > 10 and (steps == 1).all() and not parts & names.AXES else "signal"
+    if _holds_dates(cells):
+        return "time"
+    return "signal" if meant_as_numbers(stripped(cells)) else "text"
+
+
+def _is_numeric(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "iuf"
+
+
+def _ticks_evenly(cells: pd.Series) -> bool:
+    steps = np.diff(cells.to_numpy(dtype=float)) if _is_numeric(cells) else np.empty(0)
+    return len(steps) > 10 and bool((steps > 0).all()) and steps.std() < steps.mean() / 3
+
+
+def _holds_dates(cells: pd.Series) -> bool:
+    try:
+        return bool(np.isfinite(seconds_of_dates(cells, "")).any())
+    except ValueError:
+        return False

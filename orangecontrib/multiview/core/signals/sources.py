@@ -1,0 +1,178 @@
+"""Files and tables, and their columns as arrays."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.text import MISSING_MARKERS_AMONG_NUMBERS, label, parsed_numbers, stripped
+from ..limits import check_limit
+from ..parallel import Progress
+from .clocks import DAY, seconds_of_dates
+from .columns import Roles
+from .settings import MOST_FILES, MOST_VALUES
+
+HEAD_ROWS, CHUNK_ROWS = 200, 200_000
+_MISSING = sorted({form for text in MISSING_MARKERS_AMONG_NUMBERS for form in (text, text.upper())} | {"NaN"})
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file or a table. `name` is the path within the folder, with forward slashes."""
+
+    name: str
+    content: Path | pd.DataFrame
+
+    @property
+    def suffix(self) -> str:
+        """The file's extension in lower case; empty for a table."""
+        return self.content.suffix.lower() if isinstance(self.content, Path) else ""
+
+    @property
+    def header(self) -> Any:
+        """A key that files with the same columns share. It costs far less than `head`."""
+        if not isinstance(self.content, Path):
+            return tuple(self.content.columns)
+        with self.content.open("rb") as file:
+            return file.readline(100_000)
+
+    def head(self, rows: int | None = HEAD_ROWS, **options: Any) -> pd.DataFrame:
+        """Return the first rows, or refuse a file that is no table with a header."""
+        if isinstance(self.content, Path):
+            frame = pd.read_csv(self.content, nrows=rows, skipinitialspace=True, **options)
+            _check_layout(frame)
+        else:
+            frame = self.content.iloc[:rows].reset_index(drop=True)
+        return frame.rename(columns=lambda name: str(name).strip())
+
+    def chunks(self, roles: Roles, progress: Progress) -> Iterator[pd.DataFrame]:
+        """Yield all rows, a part at a time, so that long files can be cancelled and their text freed."""
+        if not isinstance(self.content, Path):
+            yield self.content.set_axis(list(roles), axis=1).reset_index(drop=True)
+            return
+        numeric = [name for name, role in roles.items() if role in ("signal", "time")]
+        options = {
+            "header": 0,
+            "names": list(roles),
+            "dtype": {name: "category" for name in roles if name not in numeric},
+            "keep_default_na": False,  # "none" and "NA" can be labels
+            "na_values": dict.fromkeys(numeric, _MISSING),
+        }
+        size = self.content.stat().st_size
+        with self.content.open("rb") as file:
+            for chunk in pd.read_csv(
+                file, chunksize=CHUNK_ROWS, skipinitialspace=True, low_memory=False, **options
+            ):
+                _check_row_lengths(chunk)
+                yield chunk
+                progress(file.tell() / size)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put the name of a file or recording before the cause of whatever goes wrong with it."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise ValueError(f"'{name}': The file is not UTF-8 text. Save it as CSV in UTF-8.") from error
+    except pd.errors.EmptyDataError as error:
+        raise ValueError(f"'{name}': The file is empty.") from error
+    except pd.errors.ParserError as error:
+        cause = str(error).rpartition("error: ")[2].strip()
+        raise ValueError(f"'{name}': {cause}. {_ONE_TABLE}") from error
+    except (ValueError, OSError) as error:
+        raise ValueError(f"'{name}': {error}") from error
+
+
+def list_files(folder: Path) -> list[Source]:
+    """Return the files in a folder and below it, except hidden ones; or the one file that `folder` is."""
+    if folder.is_file():
+        return [Source(folder.name, folder)]
+    if not folder.is_dir():
+        raise ValueError(f"There is no folder '{folder}'.")
+
+    def refuse(error: OSError) -> None:
+        raise ValueError(f"The folder '{error.filename}' cannot be read: {error.strerror}.")
+
+    paths: list[Path] = []
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        paths += [Path(parent, name) for name in files if not name.startswith(".")]
+        check_limit("The folder has {} files or more", len(paths), MOST_FILES, "Choose a folder inside it.")
+    return [Source(path.relative_to(folder).as_posix(), path) for path in sorted(paths)]
+
+
+def read_columns(source: Source, roles: Roles, progress: Progress) -> tuple[dict[str, Any], set[str]]:
+    """Return the columns that have a use, and the names of those that held dates and now hold seconds.
+
+    Signals and times are floats, and the others are categories, with "" where a cell is empty.
+    """
+    parts: dict[str, list[Any]] = {name: [] for name, role in roles.items() if role != "ignored"}
+    dated, n_rows = set(), 0
+    for chunk in source.chunks(roles, progress):
+        n_rows += len(chunk)
+        check_limit("It has {} values or more", n_rows * len(parts), MOST_VALUES, "Split it into parts.")
+        for name, pieces in parts.items():
+            cells = chunk[name]
+            if roles[name] not in ("signal", "time"):
+                pieces.append(_categories(cells))
+            elif roles[name] == "time" and cells.dtype.kind not in "iuf":
+                pieces.append(seconds_of_dates(cells, name))
+                dated.add(name)
+            else:
+                pieces.append(_numbers(cells, name))
+    if not n_rows:
+        raise ValueError("It has a header, but no rows.")
+    columns = {}
+    for name in list(parts):
+        pieces = parts.pop(name)
+        join = np.concatenate if roles[name] in ("signal", "time") else pd.api.types.union_categoricals
+        columns[name] = pieces[0] if len(pieces) == 1 else join(pieces)
+        if name in dated and np.nanmax(columns[name], initial=0) < DAY:  # times of day may pass midnight
+            columns[name] = columns[name] + DAY * np.cumsum(np.diff(columns[name], prepend=0) < -DAY / 2)
+    return columns, dated
+
+
+def _categories(cells: pd.Series) -> pd.Categorical:
+    given = cells.array if isinstance(cells.dtype, pd.CategoricalDtype) else pd.Categorical(cells)
+    codes, texts = pd.factorize(np.array([*map(label, given.categories), ""], dtype=object))
+    return pd.Categorical.from_codes(codes[given.codes], pd.Index(texts, dtype=object), validate=False)
+
+
+def _numbers(cells: pd.Series, name: str) -> np.ndarray:
+    if cells.dtype.kind not in "iufb":
+        # Padding the texts to their place in the file makes the message name the right row.
+        return parsed_numbers(stripped([""] * cells.index[0] + cells.tolist()), name)[cells.index[0] :]
+    values = np.array(cells, dtype=float)
+    if np.isinf(values).any():
+        raise ValueError(f"Column '{name}' has infinity in row {cells.index[np.isinf(values).argmax()] + 1}.")
+    return values
+
+
+_ONE_TABLE = "The first line must name every column, with no title above it, and decimals need a point."
+
+
+def _check_row_lengths(frame: pd.DataFrame) -> None:
+    if len(frame) and not isinstance(frame.index, pd.RangeIndex):  # pandas made the surplus cells an index
+        raise ValueError(f"Its rows have more cells than its first line. {_ONE_TABLE}")
+
+
+def _check_layout(frame: pd.DataFrame) -> None:
+    header = [str(name) for name in frame.columns]
+    for separator, called in ((";", "semicolons"), ("\t", "tabs"), ("|", "bars")):
+        if separator in header[0]:
+            raise ValueError(
+                f"Its columns are separated by {called}. Save it with commas between the columns and "
+                "decimal points, or read it with CSV File Import."
+            )
+    _check_row_lengths(frame)
+    numbers = pd.to_numeric(pd.Series(header), errors="coerce").notna().to_numpy()
+    if numbers.mean() >= 0.5 and header != [str(position) for position in range(len(header))]:
+        raise ValueError(f"Its first line holds numbers, and no names. {_ONE_TABLE}")
+    if len(header) > 2 and all(name.startswith("Unnamed: ") for name in header[1:]):
+        raise ValueError(f"Its columns have no names. {_ONE_TABLE}")

@@ -1,0 +1,170 @@
+"""What each file of a folder is taken for, from its name and its first rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..exceptions import quoted
+from ..limits import check_limit
+from ..parallel import Progress, no_progress
+from . import names
+from .clocks import epoch_unit, seconds_of_dates
+from .columns import Roles, find_roles, interval_columns, with_role
+from .patterns import Fields, Pattern
+from .proposal import Evidence, propose_pattern
+from .settings import MOST_CHANNELS, UNITS, Settings
+from .sources import Source, blaming
+
+SIGNALS, SOUND, LABELS, LEFT_OUT, BAD = "signals", "sound", "labels", "left out", "bad"
+NO_RECORDING = "It is neither a CSV nor a WAV file."
+_ABOUT_THE_STUDY = re.compile(
+    r"subjects|participants|patients|users|people|demograph|meta|info|readme|codebook|summary|notes", re.I
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file or table, and what it is taken for."""
+
+    source: Source
+    kind: str
+    roles: Roles = field(default_factory=dict)
+    fields: Fields = field(default_factory=Fields)
+    remark: str = ""  # why it is left out, or bad
+
+
+@dataclass(frozen=True)
+class Survey:
+    """All the files, and the pattern that their names were read by."""
+
+    entries: list[Entry]
+    pattern: str
+
+    def of_kind(self, *kinds: str) -> list[Entry]:
+        """Return the entries of the given kinds."""
+        return [entry for entry in self.entries if entry.kind in kinds]
+
+    @property
+    def roles(self) -> Roles:
+        """The role of every column of the recordings."""
+        return {name: role for entry in self.of_kind(SIGNALS) for name, role in entry.roles.items()}
+
+    def check(self) -> None:
+        """Refuse a folder with bad files, or with no recordings."""
+        if bad := self.of_kind(BAD):
+            others = f"\nThese cannot be read either: {quoted(e.source.name for e in bad[1:])}."
+            raise ValueError(bad[0].remark + (others if bad[1:] else ""))
+        if not self.of_kind(SIGNALS, SOUND):
+            found = "".join(f" '{entry.source.name}': {entry.remark}" for entry in self.entries[:3])
+            raise ValueError(f"There are no recordings.{found}")
+
+
+def survey(
+    sources: Sequence[Source], settings: Settings, labels: Source | None, progress: Progress = no_progress
+) -> Survey:
+    """Look at every file. One that cannot be read is listed as bad, with its cause."""
+    chosen = Pattern(settings.pattern) if settings.pattern else None
+    known: dict[Any, Entry] = {}
+    entries = []
+    for number, source in enumerate(sources):
+        progress(number / len(sources))
+        if labels is None or not source.suffix or not labels.suffix or not _same_file(source, labels):
+            entries.append(_entry(source, settings, chosen, known))
+    entries = _without_side_tables(entries, has_labels=labels is not None)
+    if labels is not None:
+        entries.append(Entry(labels, LABELS))
+    recordings = [entry for entry in entries if entry.kind in (SIGNALS, SOUND)]
+    text = settings.pattern or _proposed(recordings, any(entry.kind == LABELS for entry in entries))
+    pattern = chosen or Pattern(text)
+    return Survey([_matched(entry, pattern, text, chosen is not None) for entry in entries], text)
+
+
+def _same_file(one: Any, other: Any) -> bool:
+    return one.content.resolve() == other.content.resolve()
+
+
+def _entry(source: Source, settings: Settings, chosen: Pattern | None, known: dict[Any, Entry]) -> Entry:
+    if source.suffix == ".wav":
+        return Entry(source, SOUND)
+    is_table = isinstance(source.content, pd.DataFrame) or source.suffix == ".csv"
+    if not is_table and not (chosen and chosen.match(source.name) and source.suffix in (".txt", ".dat")):
+        return Entry(source, LEFT_OUT, remark=NO_RECORDING)
+    try:
+        with blaming(source.name):
+            if (header := source.header) not in known:
+                known[header] = _by_first_rows(source, settings)
+    except ValueError as error:
+        return Entry(source, BAD, remark=str(error))
+    return replace(known[header], source=source)
+
+
+def _by_first_rows(source: Source, settings: Settings) -> Entry:
+    head = source.head()
+    if head.empty:
+        raise ValueError("It has a header, but no rows.")
+    roles = find_roles(head, settings.columns)
+    bounds = interval_columns(list(roles))
+    channels = [name for name in with_role(roles, "signal") if name not in (bounds or ())]
+    if bounds and len(channels) <= 1:
+        return Entry(source, LABELS, roles)
+    check_limit("It has {} signals", len(channels), MOST_CHANNELS, "A row must be a moment in time.")
+    keys = with_role(roles, "subject") + with_role(roles, "recording")
+    if len(head) > 1 and keys and not head.duplicated(keys).any() and len(head) < 200:
+        return Entry(source, LEFT_OUT, roles, remark="It has one row for each subject or recording.")
+    return Entry(source, SIGNALS, roles)
+
+
+def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
+    """Set aside the tables that lie beside the recordings, and use one of labels if no other is at hand."""
+    recordings = [entry for entry in entries if entry.kind in (SIGNALS, SOUND)]
+    has_labels |= any(with_role(e.roles, "label") and with_role(e.roles, "signal") for e in recordings)
+    result = []
+    for entry in entries:
+        name = entry.source.name.rpartition("/")[2]
+        untimed = entry.kind in (SIGNALS, BAD) and not with_role(entry.roles, "time")
+        if untimed and _ABOUT_THE_STUDY.match(name) and any(other is not entry for other in recordings):
+            entry = replace(entry, kind=LEFT_OUT, remark="By its name, it describes the study.")
+        elif entry.kind == LEFT_OUT and with_role(entry.roles, "label"):
+            entry = replace(entry, kind=LABELS) if names.LABEL_WORDS & set(names.words(name)) else entry
+        elif entry.kind == SIGNALS and untimed and not with_role(entry.roles, "signal"):
+            entry = replace(entry, kind=LEFT_OUT, remark="It has neither times nor signals.")
+        if entry.kind == LABELS and has_labels:
+            entry = replace(entry, kind=LEFT_OUT, remark="It holds labels, but others are in use.")
+        result.append(entry)
+    return result
+
+
+def _proposed(recordings: list[Entry], has_label_table: bool) -> str:
+    by_name = {entry.source.name: entry for entry in recordings}
+    given = {role for entry in recordings for role in entry.roles.values()}
+    evidence = Evidence(
+        given | ({"label"} if has_label_table else set()),
+        start=lambda name: _first_date(by_name[name]),
+        header=lambda name: set(with_role(by_name[name].roles, "signal")),
+    )
+    return propose_pattern(list(by_name), evidence, all(entry.source.suffix for entry in recordings))
+
+
+def _first_date(entry: Entry) -> float | None:
+    for name in with_role(entry.roles, "time"):
+        with blaming(entry.source.name):
+            cells = entry.source.head(5)[name].dropna()
+            times = cells.to_numpy() if cells.dtype.kind in "iuf" else seconds_of_dates(cells, name)
+        if len(times) and (unit := epoch_unit(np.min(times))):
+            return np.min(times) / UNITS[unit]
+    return None
+
+
+def _matched(entry: Entry, pattern: Pattern, text: str, is_chosen: bool) -> Entry:
+    if entry.kind not in (SIGNALS, SOUND, BAD):
+        return entry
+    if fields := pattern.match(entry.source.name):
+        return replace(entry, fields=fields)
+    if is_chosen:
+        return replace(entry, kind=LEFT_OUT, remark=f"It does not fit the pattern '{text}'.")
+    remark = entry.remark or f"'{entry.source.name}' is named unlike the other files. Set the pattern."
+    return replace(entry, kind=BAD, remark=remark)

@@ -1,0 +1,78 @@
+"""From a folder of raw sensor recordings to a marked table."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from Orange.data import Table
+
+from ...core.parallel import Progress, no_progress
+from ...core.signals.settings import DEFAULT_SIZE, Settings, check_positive
+from .task import WindowTask
+
+
+def window_signals(
+    folder: Any,
+    *,
+    size: float | None = None,
+    step: float | None = None,
+    pattern: str | None = None,
+    labels: Any = None,
+    columns: Mapping[str, str] | None = None,
+    rate: float | Mapping[str, float] | None = None,
+    unit: str | None = None,
+    purity: float = 0.0,
+    target: str | None = None,
+    progress_callback: Progress = no_progress,
+) -> Table:
+    """Cut recordings into windows, and compute each sensor's features.
+
+    Parameters
+    ----------
+    folder
+        A folder of CSV and WAV files, or one file. Also a Table or a data frame, a list of them, or a mapping
+        from names to them; their names then stand for the files' names.
+    size, step
+        The length of a window, and the time from one to the next, in seconds. By default 1, and half the size.
+    pattern
+        A path with `*`, {subject}, {recording}, {sensor} and {label}, as in
+        "{subject}/{recording}_{sensor}.csv". By default it is proposed from the files.
+    labels
+        The name of the label column; or a table of labels, as a path, a Table or a data frame. It has a label
+        column, with a start and an end, a subject or a recording, or all of those.
+    columns
+        Roles that overrule the guessed ones, by the columns' names: "signal", "time", "subject",
+        "recording", "sensor", "label" or "ignored".
+    rate
+        The samples per second of files that have no time column; or a mapping from each {sensor} to its rate.
+    unit
+        The unit of numeric times: "s", "ms", "us", "ns" or "min". By default it is found for each file.
+    purity
+        A window has no label unless its commonest one fills this share of it.
+    target
+        "classes" or "numbers". By default, labels are classes if they are words or a few whole numbers.
+
+    Returns
+    -------
+    A row for each window, marked with a view for each sensor, the group and the time. Its `attributes` say
+    what was guessed. A warning names every table that was left out, and a bad file raises ValueError.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> time = np.arange(500) / 50
+    >>> recording = pd.DataFrame({"time": time, "pulse": np.sin(2 * np.pi * 3 * time), "label": "rest"})
+    >>> windows = window_signals(recording, size=2)
+    >>> len(windows), round(float(windows[0]["pulse dominant frequency"]), 2)
+    (9, 3.0)
+    """
+    size = DEFAULT_SIZE if size is None else size
+    check_positive("size", size)
+    step = size / 2 if step is None else step
+    task = WindowTask(
+        folder, Settings(size, step, pattern, columns or {}, rate, unit, purity, target), labels
+    )
+    windows = task.run(task.survey(), progress_callback)
+    for sentence in windows.study.warnings:
+        warnings.warn(sentence, stacklevel=2)
+    return windows.table

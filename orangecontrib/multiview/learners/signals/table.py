@@ -1,0 +1,88 @@
+"""A study's windows as a marked table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+
+from ...core.exceptions import numbered, quoted
+from ...core.signals.labels import are_classes
+from ...core.signals.settings import Settings
+from ...core.signals.study import Study
+from ..views.marks import ROLE_KEY, VIEWS_KEY
+
+SPAN_KEY = "multiview_span"
+SUBJECT, RECORDING, START, END = "Subject", "Recording", "Start", "End"
+
+
+def windows_table(study: Study, settings: Settings, pattern: str) -> Table:
+    """Return a row for each window. Splits go by subject, else by recording, else by time with a gap."""
+    cuts = [cut for cut in study.cuts if len(cut.starts)]
+    counts = [len(cut.starts) for cut in cuts]
+    metas: dict[Variable, np.ndarray] = {}
+    if any(cut.subject for cut in cuts):
+        if nameless := [cut.name for cut in cuts if not cut.subject]:
+            raise ValueError(f"Some recordings have a subject, but these have none: {quoted(nameless)}.")
+        subject, codes = _categories(SUBJECT, [cut.subject for cut in cuts])
+        metas[subject] = np.repeat(codes, counts)
+    recording, codes = _categories(RECORDING, numbered(cut.name for cut in cuts))
+    metas[recording] = np.repeat(codes, counts)
+    if group := next((variable for variable in metas if len(variable.values) > 1), None):
+        group.attributes[ROLE_KEY] = "group"
+    start, end = (ContinuousVariable(name, number_of_decimals=3) for name in (START, END))
+    start.attributes.update({ROLE_KEY: "time", SPAN_KEY: float(settings.size)})
+    metas[start] = np.concatenate([cut.origin + cut.starts for cut in cuts])
+    metas[end] = metas[start] + settings.size
+
+    columns = [(view, f"{view} {name}") for view, names in study.views.items() for name in names]
+    reserved = [variable.name for variable in metas]
+    label_name, *names = numbered([*reserved, study.label_name, *(n for _, n in columns)])[len(reserved) :]
+    attributes = [ContinuousVariable(name) for name in names]
+    for variable, (view, _) in zip(attributes, columns, strict=True):
+        variable.attributes[VIEWS_KEY] = [view]
+    target, y = _target(study, label_name, settings.target)
+    facts = {
+        "Pattern": pattern,
+        "Window": f"{settings.size:g} s, every {settings.step:g} s",
+        "Times": "; ".join(
+            dict.fromkeys(c.rpartition(",")[0] or c for cut in cuts for c in cut.clocks.values())
+        ),
+        "Labels": "none" if target is None else f"{_kind(target)} from {study.label_source}",
+        "Splits": f"by {group.name.lower()}" if group else "in time order, with a gap",
+    }
+    return Table.from_numpy(
+        Domain(attributes, target, list(metas)),
+        study.take_features(),
+        y,
+        np.column_stack(list(metas.values())).astype(object),
+        attributes=facts,
+    )
+
+
+def _kind(target: Variable) -> str:
+    return "classes" if target.is_discrete else "numbers"
+
+
+def _categories(name: str, texts: Sequence[str] | np.ndarray) -> tuple[DiscreteVariable, np.ndarray]:
+    values = sorted(set(texts) - {""}, key=lambda text: (len(text) if text.isdigit() else np.inf, text))
+    codes = {text: float(code) for code, text in enumerate(values)} | {"": np.nan}
+    return DiscreteVariable(name, values), np.array([codes[text] for text in texts])
+
+
+def _target(study: Study, name: str, kind: str | None) -> tuple[Variable | None, np.ndarray | None]:
+    labels = [cut.labels for cut in study.cuts]
+    if not any(each.seen for each in labels):
+        return None, None
+    if kind == "classes" or (kind is None and are_classes(labels)):
+        classes = [each.classes for each in labels if each.classes is not None]
+        if len(classes) < len(labels):
+            raise ValueError(
+                f"The labels from {study.label_source} have too many different values for classes. If they "
+                "are numbers, correct those that are not, such as ones with decimal commas."
+            )
+        return _categories(name, np.concatenate(classes))
+    numbers = [each.numbers for each in labels if each.numbers is not None]
+    if len(numbers) < len(labels):
+        found = sorted(next(each.seen for each in labels if each.numbers is None))
+        raise ValueError(f"The labels from {study.label_source} are not all numbers: {quoted(found)}.")
+    return ContinuousVariable(name), np.round(np.concatenate(numbers), 9)
