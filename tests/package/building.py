@@ -11,12 +11,15 @@ ROOT = Path(__file__).parents[2]
 WIDGETS = [
     "Multi-View Samples",
     "View Splitter",
+    "Signal Windows",
     "Multi-View Stacking",
     "Per-View Evaluation",
     "Ensemble",
     "Out-of-Bag Importance",
     "Knowledge Chunks",
 ]
+#: Those of the first release, which its stored workflow holds.
+FIRST_WIDGETS = [name for name in WIDGETS if name not in ("Signal Windows",)]
 
 
 def python(*arguments, **options):

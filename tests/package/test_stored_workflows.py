@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from .building import WIDGETS
+from .building import FIRST_WIDGETS, WIDGETS
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parents[1].glob("stored/format-*/workflow.ows"))
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -18,7 +18,7 @@ def test_every_setting_is_kept(canvas, folder):
     opened, saved = canvas["stored"][folder.name], ElementTree.parse(folder / "workflow.ows")
     titles = {node.get("id"): node.get("title") for node in saved.iter("node")}
     stored = {titles[part.get("node_id")]: literal_eval(part.text) for part in saved.iter("properties")}
-    assert set(stored) == set(WIDGETS)
+    assert set(FIRST_WIDGETS) <= set(stored) <= set(WIDGETS)
     for title, settings in stored.items():
         kept = literal_eval(opened["settings"][title])
         assert {name: kept.get(name) for name in settings} == settings

@@ -14,6 +14,12 @@ QUARTERS = ("first", "second", "third", "last")
 _OF_VALUES = ("mean", "standard deviation", *QUANTILES, "skewness", "kurtosis")
 _OF_COURSE = ("mean absolute change", "slope", *(f"mean of {quarter} quarter" for quarter in QUARTERS))
 _OF_SPECTRUM = ("dominant frequency", "spectral centroid", "spectral entropy")
+_TURNS = ((0, 1), (1, 2), (2, 3), (0, 3))
+_OF_VECTOR = (
+    "length of mean",
+    "total standard deviation",
+    *(f"angle from {QUARTERS[one]} to {QUARTERS[other]} quarter" for one, other in _TURNS),
+)
 FEWEST_BANDS, HIGHEST_EDGE = 5, 32
 #: With more channels, only neighbours are correlated.
 MOST_CHANNELS_PAIRED = 8
@@ -38,6 +44,7 @@ def feature_names(axes: tuple[str, ...], size: float) -> tuple[str, ...]:
     return (
         *(f"{channel} {name}".strip() for channel in channels for name in each),
         *(f"{axes[one]}-{axes[other]} correlation" for one, other in _pairs(len(axes))),
+        *(_OF_VECTOR if _is_vector(axes) else ()),
     )
 
 
@@ -68,6 +75,7 @@ def features(values: np.ndarray, axes: Sequence[str], rate: float, size: float) 
     deviation = np.sqrt(variance)
     divisor = np.where(variance > 0, variance, 1) * length
     course = centred @ course_weights
+    quarters = course[..., 1:] + mean[..., None]
     columns = [
         mean[..., None],
         deviation[..., None],
@@ -76,13 +84,30 @@ def features(values: np.ndarray, axes: Sequence[str], rate: float, size: float) 
         (_dot(squares, squares) * length / divisor**2 - 3 * varies)[..., None],
         (np.abs(np.diff(values, axis=2)).sum(axis=2) * rate / max(length - 1, 1))[..., None],
         course[..., :1] * rate,
-        course[..., 1:] + mean[..., None],
+        quarters,
         *_spectrum(centred, rate, size),
     ]
     each = np.concatenate(columns, axis=2).swapaxes(0, 1).reshape(values.shape[1], -1)
     spread = np.sqrt(divisor)
     related = [_dot(centred[i], centred[j]) / (spread[i] * spread[j]) for i, j in _pairs(len(axes))]
+    if _is_vector(axes):  # these do not depend on how the sensor is worn
+        related += [
+            np.linalg.norm(mean[:-1], axis=0),
+            np.sqrt(variance[:-1].sum(axis=0)),
+            _turns(quarters[:-1]),
+        ]
     return np.column_stack([each, *related])
+
+
+def _turns(quarters: np.ndarray) -> np.ndarray:
+    """The angles in degrees between the quarters' mean vectors, which have shape (n_axes, n_windows, 4)."""
+    lengths = np.linalg.norm(quarters, axis=0)
+    directions = quarters / np.where(lengths > 0, lengths, 1)
+    one, other = (directions[..., list(side)] for side in zip(*_TURNS, strict=True))
+    # Unlike the arccosine, this is exact for small angles.
+    return np.degrees(
+        2 * np.arctan2(np.linalg.norm(one - other, axis=0), np.linalg.norm(one + other, axis=0))
+    )
 
 
 def _spectrum(centred: np.ndarray, rate: float, size: float) -> list[np.ndarray]:

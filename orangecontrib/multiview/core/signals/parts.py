@@ -45,7 +45,9 @@ def parts_of(entry: Entry, progress: Progress) -> Iterator[Part]:
     """Read a file, and yield its parts. What its name says overrules its subject column."""
     roles, fields = entry.roles, entry.fields
     columns, dated = read_columns(entry.source, roles, progress)
-    keys = {role: with_role(roles, role) for role in _KEYS} | ({"subject": []} if fields.subject else {})
+    keys = {role: with_role(roles, role) for role in _KEYS}
+    if fields.subject:
+        keys["subject"] = []
     label = next(iter(with_role(roles, "label")), None)
     clocks = _channels_by_clock(with_role(roles, "signal"), with_role(roles, "time"), columns)
     groups = _rows_by_key(columns, [name for some in keys.values() for name in some])

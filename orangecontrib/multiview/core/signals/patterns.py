@@ -50,10 +50,10 @@ class Pattern:
 
 
 def _compiled(pattern: str, numbered: bool) -> tuple[re.Pattern[str], list[str]]:
-    """Where a name can be cut in several ways, a subject is short, and a `numbered` recording ends in a digit."""
+    """Where there is a choice, a subject is short, and a `numbered` recording ends in a digit."""
     parts = [part for part in _PART.split(pattern) if part]
     expression, fields = "", []
-    for part in parts:
+    for previous, part in zip(["", *parts], parts, strict=False):
         if not _PART.fullmatch(part):
             expression += re.escape(part)
         elif part == ".*":
@@ -62,7 +62,7 @@ def _compiled(pattern: str, numbered: bool) -> tuple[re.Pattern[str], list[str]]
             expression += "([^/]*)" if part == "*" else "((?:[^/]+/)*)"
             fields.append("*")
         elif (field := part[1:-1]) in FIELDS:
-            if fields and expression.endswith(")"):  # "walk12" is cut where its number begins
+            if previous.endswith("}"):  # "walk12" is cut where its number begins
                 expression += r"(?<!\d)(?=\d)"
             if field == "recording" and numbered:
                 expression += r"([^/]*?\d)" if parts.count(part) > 1 else r"([^/]*\d)"

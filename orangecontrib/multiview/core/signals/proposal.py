@@ -110,7 +110,8 @@ def _slots(level: Sequence[str], before: str, in_folder: bool) -> list[_Slot]:
         crossed = end == 0 and len({tuple(row[2:]) for row in rows}) <= len(set(level)) / 2
         return all(slot.values) and (even or known or crossed)
 
-    left, right = [], []
+    left: list[_Slot] = []
+    right: list[_Slot] = []
     while stands_alone(0, 1):
         left += _unglued(_Slot([row[0] for row in rows], before, in_folder))
         before, rows = rows[0][1], [row[2:] for row in rows]
@@ -195,7 +196,7 @@ def _name_by_place(slots: list[_Slot], given: Collection[str]) -> None:
             slot.role = "sensor" if is_sensor else "" if later else "recording"
         elif "label" not in taken and not (open_words and "subject" not in taken):
             slot.role = "label"
-        elif "subject" not in taken and (later or not is_first):
+        elif "subject" not in taken and (later or slot.in_folder or not is_first):
             slot.role = "subject"
         elif slot.role is None and not later and not is_first and "label" in given:
             slot.role = "sensor"

@@ -100,7 +100,7 @@ def _recording(subject: str, own_name: str, label: str, parts: list[Part], setti
             for stream in recording.streams[len(owners) :]:
                 if stream.name in owners:
                     raise ValueError(
-                        f"It has the sensor '{stream.name}' of the same recording as '{owners[stream.name]}'. "
+                        f"It has the sensor '{stream.name}' of one recording with '{owners[stream.name]}'. "
                         "Tell them apart with {sensor} or {recording} in the pattern."
                     )
                 owners[stream.name] = part.file

@@ -115,6 +115,8 @@ def read_columns(source: Source, roles: Roles, progress: Progress) -> tuple[dict
     parts: dict[str, list[Any]] = {name: [] for name, role in roles.items() if role != "ignored"}
     dated, n_rows = set(), 0
     for chunk in source.chunks(roles, progress):
+        if chunk.empty:
+            continue
         n_rows += len(chunk)
         check_limit("It has {} values or more", n_rows * len(parts), MOST_VALUES, "Split it into parts.")
         for name, pieces in parts.items():

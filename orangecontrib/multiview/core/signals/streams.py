@@ -74,7 +74,7 @@ class Stream:
     is_sound: bool = False
 
     def windows(self, starts: np.ndarray, size: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield batches: positions in `starts`, and evenly spaced values of shape (channels, windows, samples).
+        """Yield positions in `starts`, and evenly spaced values of shape (n_channels, n_windows, n_samples).
 
         Windows in which the sensor is silent are passed over. No value comes from outside its window.
         """

@@ -33,7 +33,7 @@ def window_signals(
         A folder of CSV and WAV files, or one file. Also a Table or a data frame, a list of them, or a mapping
         from names to them; their names then stand for the files' names.
     size, step
-        The length of a window, and the time from one to the next, in seconds. By default 1, and half the size.
+        A window's length, and the time from one to the next, in seconds. By default 1, and half the size.
     pattern
         A path with `*`, {subject}, {recording}, {sensor} and {label}, as in
         "{subject}/{recording}_{sensor}.csv". By default it is proposed from the files.

@@ -85,7 +85,7 @@ def _sources(signals: Any) -> tuple[list[Source], dict[str, str]]:
         tables = signals if isinstance(signals, list | tuple) else [signals]
         titles = [table.name if isinstance(table, Table) else "recording" for table in tables]
         signals = dict(zip(numbered(titles), tables, strict=True))
-    roles = {}
+    roles: dict[str, str] = {}
     for domain in (table.domain for table in signals.values() if isinstance(table, Table)):
         marks = marks_of(domain)
         declared = {
