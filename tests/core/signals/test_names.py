@@ -89,7 +89,15 @@ def test_columns_are_known_by_their_names():
         "recording": ["trial", "SessionName"],
         "sensor": ["sensor_type", "device"],
         "label": ["activity_id", "sleep_stage", "Activity Label"],
-        None: ["sensor1", "channel_2", "user_acceleration_x", "pressure_sensor", "x-axis", "target_x"],
+        None: [
+            "sensor1",
+            "channel_2",
+            "user_acceleration_x",
+            "pressure_sensor",
+            "battery_state",
+            "x-axis",
+            "target_x",
+        ],
     }
     for role, names in roles.items():
         assert [named_role(name) for name in names] == [role] * len(names)

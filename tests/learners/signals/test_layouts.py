@@ -142,11 +142,12 @@ def test_sound_and_motion_are_two_views(tmp_path):
     assert table.get_column("audio spectral centroid mean") == pytest.approx(pitches, rel=0.02)
 
 
-def test_other_files_in_the_folder_are_named_and_left_out(tmp_path):
+@pytest.mark.parametrize("key", ["subject", "id", "initials"])
+def test_other_files_in_the_folder_are_named_and_left_out(key, tmp_path):
     clean = window_signals(phone_and_watch(tmp_path))
-    people = pd.DataFrame({"subject": SUBJECTS, "age": [30, 40, 50], "sex": list("fmf")})
+    people = pd.DataFrame({key: SUBJECTS, "age": [30, 40, 50], "sex": list("fmf")})
     write(tmp_path, {"README.md": "# Study", "cohort.csv": people, "s1/._s1_01_phone.csv": "\0"})
-    with pytest.warns(UserWarning, match="Left out: 'cohort.csv'. It has one row for each subject"):
+    with pytest.warns(UserWarning, match=r"Left out: 'cohort\.csv'\. It has one row for each subject"):
         table = window_signals(tmp_path)
     np.testing.assert_array_equal(table.X, clean.X)
     with pytest.warns(UserWarning, match="Left out") as caught:
@@ -182,6 +183,7 @@ LINES = CLEAN.splitlines(keepends=True)
         (CLEAN.replace(",", "\t"), "separated by tabs"),
         (CLEAN.replace(".", ","), "more cells than its first line"),
         ("".join([*LINES, '4,"0,5",1,1\n']), "'acc_x' should hold numbers, but row 201 has '0,5'"),
+        ("".join([*LINES, "Total,1,1,1\n"]), "'time' should hold numbers, but row 201 has 'Total'"),
         ("".join([*LINES, "4,1,1,1,1\n"]), "line 202"),
         ("".join([*LINES, "4,inf,1,1\n"]), "infinity in row 201"),
         ("".join([*LINES, ",1,1,1\n"]), "Row 201 has a value in 'acc_x', but no time"),

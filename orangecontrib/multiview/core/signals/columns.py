@@ -25,6 +25,10 @@ _ROLE_WORDS = {
     "sensor": names.SENSOR_WORDS,
     "label": names.LABEL_WORDS,
 }
+#: These name a role only by themselves: "pressure_sensor" and "battery_state" do not.
+_ALONE = names.SENSOR_WORDS | vocabulary("state condition series run take")
+#: Text under these names tells sensors apart.
+_PLACE_WORDS = vocabulary("position location source stream type")
 _START_WORDS, _END_WORDS = vocabulary("start begin onset from"), vocabulary("end stop offset to finish until")
 
 Roles = dict[str, str]
@@ -33,15 +37,11 @@ Roles = dict[str, str]
 def named_role(name: str) -> str | None:
     """Return "subject", "recording", "sensor" or "label" if a column is named so."""
     parts = [word for word in bare_words(name) if word not in _QUALIFIERS]
-    if len(parts) == 1:
-        parts = [parts[0], parts[0].removesuffix("id")]
+    if not parts or any(word.isdigit() or word in names.AXES for word in parts):
+        return None
     for role, known in _ROLE_WORDS.items():
-        if parts and (parts[-1] in known or parts[0] in known) and len(set(parts)) <= 2:
-            numbered = any(word.isdigit() or word in names.AXES for word in parts)
-            if not numbered and (
-                (parts[-1] in known and role != "sensor") or set(parts) - {f"{parts[-1]}id"} <= known
-            ):
-                return role
+        if {parts[-1], parts[-1].removesuffix("id")} & known and (len(parts) == 1 or parts[-1] not in _ALONE):
+            return role
     return None
 
 
@@ -102,7 +102,9 @@ def _likely_role(name: str, cells: pd.Series) -> str:
         return "ignored" if len(steps) > 10 and (steps == 1).all() and not parts & names.AXES else "signal"
     if _holds_dates(cells):
         return "time"
-    return "signal" if meant_as_numbers(stripped(cells)) else "text"
+    if meant_as_numbers(stripped(cells)):
+        return "signal"
+    return "sensor" if parts & _PLACE_WORDS else "text"
 
 
 def _is_numeric(cells: pd.Series) -> bool:

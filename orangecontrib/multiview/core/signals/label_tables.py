@@ -136,7 +136,7 @@ def _times(cells: pd.Series, name: str) -> tuple[np.ndarray, bool]:
 
 
 def _key(text: str) -> tuple[str, ...]:
-    """ "S01" and "s1" are the same."""
+    """The same for "S01" and "s1"."""
     return tuple(word.lstrip("0") or "0" for word in names.words(text))
 
 

@@ -9,7 +9,7 @@ FIELDS = ("subject", "recording", "sensor", "label")
 #: Separates patterns for files that are named in different ways.
 OR = " | "
 _PART = re.compile(r"(\{[^{}]*\}|\*\*/|\.\*$|\*)")
-MOST_PLACEHOLDERS = 16
+MOST_PLACEHOLDERS = 30
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ DEFAULT_SIZE = 1.0
 
 MOST_FILES = 100_000
 MOST_CHANNELS = 500
-#: In the files of one recording, which are in memory together.
-MOST_VALUES = 200_000_000
+#: For one file, which is in memory whole.
+MOST_BYTES, MOST_VALUES = 2_000_000_000, 200_000_000
 MOST_OUTPUT_CELLS = 150_000_000
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.fft import dct, rfft, rfftfreq
 from scipy.io import wavfile
 
-from ..limits import check_limit
 from ..parallel import Progress
 
 FRAME_SECONDS = 0.025
@@ -16,14 +15,13 @@ FRAME_SECONDS = 0.025
 MEL_BANDS, HIGHEST_FREQUENCY, COEFFICIENTS = 26, 8000, 13
 CHANNELS = (*(f"MFCC {n}" for n in range(COEFFICIENTS)), "level", "spectral centroid", "zero crossings")
 FEATURE_NAMES = tuple(f"{name} {what}" for name in CHANNELS for what in ("mean", "standard deviation"))
-LOWEST_RATE, MOST_BYTES = 1000, 2_000_000_000
+LOWEST_RATE = 1000
 FRAMES_PER_BATCH = 2000
 _SILENCE = 1e-12
 
 
 def read_sound(path: Path, progress: Progress) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Return the times at which a WAV file's frames begin, and each of `CHANNELS` for every frame."""
-    check_limit("It has {} bytes", path.stat().st_size, MOST_BYTES, "Split it into parts.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", wavfile.WavFileWarning)  # on tags, which recorders add
         try:

@@ -34,6 +34,11 @@ class Source:
         return self.content.suffix.lower() if isinstance(self.content, Path) else ""
 
     @property
+    def n_bytes(self) -> int:
+        """The size of the file; 0 for a table."""
+        return self.content.stat().st_size if isinstance(self.content, Path) else 0
+
+    @property
     def header(self) -> Any:
         """A key that files with the same columns share. It costs far less than `head`."""
         if not isinstance(self.content, Path):
@@ -63,7 +68,7 @@ class Source:
             "keep_default_na": False,  # "none" and "NA" can be labels
             "na_values": dict.fromkeys(numeric, _MISSING),
         }
-        size = self.content.stat().st_size
+        size = self.n_bytes
         with self.content.open("rb") as file:
             for chunk in pd.read_csv(
                 file, chunksize=CHUNK_ROWS, skipinitialspace=True, low_memory=False, **options
@@ -123,7 +128,7 @@ def read_columns(source: Source, roles: Roles, progress: Progress) -> tuple[dict
             cells = chunk[name]
             if roles[name] not in ("signal", "time"):
                 pieces.append(_categories(cells))
-            elif roles[name] == "time" and cells.dtype.kind not in "iuf":
+            elif roles[name] == "time" and (name in dated or _are_dates(cells)):
                 pieces.append(seconds_of_dates(cells, name))
                 dated.add(name)
             else:
@@ -138,6 +143,12 @@ def read_columns(source: Source, roles: Roles, progress: Progress) -> tuple[dict
         if name in dated and np.nanmax(columns[name], initial=0) < DAY:  # times of day may pass midnight
             columns[name] = columns[name] + DAY * np.cumsum(np.diff(columns[name], prepend=0) < -DAY / 2)
     return columns, dated
+
+
+def _are_dates(cells: pd.Series) -> bool:
+    if cells.dtype.kind in "iufmM":
+        return cells.dtype.kind in "mM"
+    return bool(pd.to_numeric(cells.dropna().head(10).astype(str), errors="coerce").isna().all())
 
 
 def _categories(cells: pd.Series) -> pd.Categorical:

@@ -16,8 +16,8 @@ from .clocks import epoch_unit, seconds_of_dates
 from .columns import Roles, find_roles, interval_columns, with_role
 from .patterns import Fields, Pattern
 from .proposal import Evidence, propose_pattern
-from .settings import MOST_CHANNELS, UNITS, Settings
-from .sources import Source, blaming
+from .settings import MOST_BYTES, MOST_CHANNELS, UNITS, Settings
+from .sources import HEAD_ROWS, Source, blaming
 
 SIGNALS, SOUND, LABELS, LEFT_OUT, BAD = "signals", "sound", "labels", "left out", "bad"
 NO_RECORDING = "It is neither a CSV nor a WAV file."
@@ -88,13 +88,14 @@ def _same_file(one: Any, other: Any) -> bool:
 
 
 def _entry(source: Source, settings: Settings, chosen: Pattern | None, known: dict[Any, Entry]) -> Entry:
-    if source.suffix == ".wav":
-        return Entry(source, SOUND)
-    is_table = isinstance(source.content, pd.DataFrame) or source.suffix == ".csv"
-    if not is_table and not (chosen and chosen.match(source.name) and source.suffix in (".txt", ".dat")):
+    is_known = isinstance(source.content, pd.DataFrame) or source.suffix in (".csv", ".wav")
+    if not is_known and not (chosen and chosen.match(source.name) and source.suffix in (".txt", ".dat")):
         return Entry(source, LEFT_OUT, remark=NO_RECORDING)
     try:
         with blaming(source.name):
+            check_limit("It has {} bytes", source.n_bytes, MOST_BYTES, "Split it into parts.")
+            if source.suffix == ".wav":
+                return Entry(source, SOUND)
             if (header := source.header) not in known:
                 known[header] = _by_first_rows(source, settings)
     except ValueError as error:
@@ -113,7 +114,9 @@ def _by_first_rows(source: Source, settings: Settings) -> Entry:
         return Entry(source, LABELS, roles)
     check_limit("It has {} signals", len(channels), MOST_CHANNELS, "A row must be a moment in time.")
     keys = with_role(roles, "subject") + with_role(roles, "recording")
-    if len(head) > 1 and keys and not head.duplicated(keys).any() and len(head) < 200:
+    if not keys and not with_role(roles, "time") and roles[first := head.columns[0]] != "signal":
+        keys = [first] if names.words(first) == ("id",) or head[first].dtype.kind == "O" else []
+    if keys and 1 < len(head) < HEAD_ROWS and not head.duplicated(keys).any():
         return Entry(source, LEFT_OUT, roles, remark="It has one row for each subject or recording.")
     return Entry(source, SIGNALS, roles)
 
@@ -128,7 +131,7 @@ def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
         untimed = entry.kind in (SIGNALS, BAD) and not with_role(entry.roles, "time")
         if untimed and _ABOUT_THE_STUDY.match(name) and any(other is not entry for other in recordings):
             entry = replace(entry, kind=LEFT_OUT, remark="By its name, it describes the study.")
-        elif entry.kind == LEFT_OUT and with_role(entry.roles, "label"):
+        elif entry.kind == LEFT_OUT and {"subject", "recording"} & set(entry.roles.values()):
             entry = replace(entry, kind=LABELS) if names.LABEL_WORDS & set(names.words(name)) else entry
         elif entry.kind == SIGNALS and untimed and not with_role(entry.roles, "signal"):
             entry = replace(entry, kind=LEFT_OUT, remark="It has neither times nor signals.")

@@ -68,7 +68,7 @@ class WindowTask:
         if self.labels is None:
             return None
         if not _is_path(self.labels):
-            return Source(getattr(self.labels, "name", None) or "labels", _frame(self.labels))
+            return Source("labels", _frame(self.labels))
         places = [Path(self.labels), *([Path(self.signals, self.labels)] if _is_path(self.signals) else [])]
         return next((Source(path.name, path) for path in places if path.is_file()), None)
 
