@@ -70,7 +70,7 @@ def refuse_the_extremes():
 def test_the_extremes_are_refused_within_two_gigabytes_and_two_minutes():
     program = (
         "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31));"
-        "from tests.test_limits import refuse_the_extremes; refuse_the_extremes()"
+        "from tests.integration.test_limits import refuse_the_extremes; refuse_the_extremes()"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, timeout=120
@@ -114,5 +114,5 @@ def test_ordinary_patterns_pass(pattern):
 
 
 def test_the_manual_states_every_limit():
-    stated = set(re.findall(r"\d[\d,]*", (ROOT / "doc" / "limits.md").read_text(encoding="utf-8")))
+    stated = set(re.findall(r"\d+(?:,\d{3})*", (ROOT / "doc" / "limits.md").read_text(encoding="utf-8")))
     assert {f"{value:,}" for name, value in vars(limits).items() if name.startswith("MOST_")} <= stated

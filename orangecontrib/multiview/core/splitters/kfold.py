@@ -23,17 +23,31 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Repeated(Saved):
-    """k folds, drawn several `times`. Each row's predictions are averaged, which steadies small samples."""
+    """k folds, drawn several times. Each row's predictions are averaged, which steadies small samples.
+
+    Parameters
+    ----------
+    times : int, default=5
+        The number of draws.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview.estimators import MultiViewStackingClassifier, Repeated
+    >>> stack = MultiViewStackingClassifier(blending=Repeated(3), k=5)
+    """
 
     times: int = 5
 
-    def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
-        """The folds of each draw in turn."""
+    def check(self, data: Dataset, k: int) -> None:
+        """Refuse more folds than the limit."""
         check_count("times", self.times, 1)
         groups = split_groups(data)
         n_units = len(data) if groups is None else len(np.unique(groups))
         check_folds(self.times * min(k, n_units), "Lower k, or the repeats.")
-        draws = (assign_folds(data, groups, k, seed + draw) for draw in range(self.times))
+
+    def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
+        """Return the folds of each draw in turn."""
+        draws = (assign_folds(data, split_groups(data), k, seed + draw) for draw in range(self.times))
         return [_holding_out(fold_of_row == fold) for fold_of_row in draws for fold in np.unique(fold_of_row)]
 
 
@@ -41,8 +55,19 @@ class Repeated(Saved):
 class Holdout(Saved):
     """One split, whose held-out rows train the meta-learner.
 
-    `size` is their share, or their number. They are whole groups, or the latest rows if there is a time.
-    With `refit`, the views' learners are then fitted again on all rows.
+    The held-out rows are whole groups, or the latest rows if there is a time.
+
+    Parameters
+    ----------
+    size : float or int, default=0.25
+        The share of the rows to hold out, or their number.
+    refit : bool, default=True
+        Whether the views' learners are then fitted again on all rows.
+
+    Examples
+    --------
+    >>> from orangecontrib.multiview.estimators import Holdout, MultiViewStackingClassifier
+    >>> stack = MultiViewStackingClassifier(blending=Holdout(0.3))
     """
 
     size: float = 0.25
