@@ -54,11 +54,11 @@ def test_no_value_comes_from_outside_the_window():
     )
 
 
-@pytest.mark.parametrize(("purity", "second"), [(0, "none"), (0.7, "none"), (0.72, "?")])
+@pytest.mark.parametrize(("purity", "second"), [(0, "NA"), (0.7, "NA"), (0.72, "?")])
 def test_a_window_takes_its_commonest_label(purity, second, tmp_path):
-    frame = motion(label=["sit"] * 65 + ["none"] * 85 + [""] * 40 + ["sit"] * 10)
+    frame = motion(label=["sit"] * 65 + ["NA"] * 85 + [""] * 40 + ["sit"] * 10)
     table = window_signals(write(tmp_path, {"a.csv": frame}), step=1, purity=purity)
-    assert texts(table, "label") == ["sit", second, "none", "?"]
+    assert texts(table, "label") == ["sit", second, "NA", "?"]
 
 
 def test_numbers_are_averaged_and_codes_are_classes():

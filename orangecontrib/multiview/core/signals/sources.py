@@ -1,6 +1,7 @@
 """Files and tables, and their columns as arrays."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.text import MISSING_MARKERS_AMONG_NUMBERS, label, parsed_numbers, stripped
+from ..data.text import label, parsed_numbers, stripped
 from ..limits import check_limit
 from ..parallel import Progress
 from .clocks import DAY, seconds_of_dates
@@ -18,7 +19,6 @@ from .columns import Roles
 from .settings import MOST_FILES, MOST_VALUES
 
 HEAD_ROWS, CHUNK_ROWS = 200, 200_000
-_MISSING = sorted({form for text in MISSING_MARKERS_AMONG_NUMBERS for form in (text, text.upper())} | {"NaN"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +60,9 @@ class Source:
         if not isinstance(self.content, Path):
             yield self.content.set_axis(list(roles), axis=1).reset_index(drop=True)
             return
-        numeric = [name for name, role in roles.items() if role in ("signal", "time")]
-        options = {
-            "header": 0,
-            "names": list(roles),
-            "dtype": {name: "category" for name in roles if name not in numeric},
-            "keep_default_na": False,  # "none" and "NA" can be labels
-            "na_values": dict.fromkeys(numeric, _MISSING),
-        }
+        # Converters keep "007" and "NA" as they are written, and cost less per file than types do.
+        texts = {name: sys.intern for name, role in roles.items() if role not in ("signal", "time")}
+        options = {"header": 0, "names": list(roles), "converters": texts}
         size = self.n_bytes
         with self.content.open("rb") as file:
             for chunk in pd.read_csv(
@@ -152,15 +147,18 @@ def _are_dates(cells: pd.Series) -> bool:
 
 
 def _categories(cells: pd.Series) -> pd.Categorical:
-    given = cells.array if isinstance(cells.dtype, pd.CategoricalDtype) else pd.Categorical(cells)
-    codes, texts = pd.factorize(np.array([*map(label, given.categories), ""], dtype=object))
-    return pd.Categorical.from_codes(codes[given.codes], pd.Index(texts, dtype=object), validate=False)
+    given, distinct = pd.factorize(cells.to_numpy())
+    codes, texts = pd.factorize(np.array([*map(label, distinct), ""], dtype=object))
+    return pd.Categorical.from_codes(codes[given], pd.Index(texts, dtype=object), validate=False)
 
 
 def _numbers(cells: pd.Series, name: str) -> np.ndarray:
     if cells.dtype.kind not in "iufb":
-        # Padding the texts to their place in the file makes the message name the right row.
-        return parsed_numbers(stripped([""] * cells.index[0] + cells.tolist()), name)[cells.index[0] :]
+        try:
+            return parsed_numbers(stripped(cells), name)
+        except ValueError:  # again, padded to its place in the file, so that the message names the right row
+            parsed_numbers(stripped([""] * cells.index[0] + cells.tolist()), name)
+            raise
     values = np.array(cells, dtype=float)
     if np.isinf(values).any():
         raise ValueError(f"Column '{name}' has infinity in row {cells.index[np.isinf(values).argmax()] + 1}.")
