@@ -16,28 +16,19 @@ from Orange.widgets.widget import Input, Msg, MultiInput, Output
 from ..core.exceptions import counted
 from ..core.parallel import Progress, part_of
 from ..core.signals.preview import Preview
-from ..core.signals.settings import DEFAULT_SIZE, Settings
+from ..core.signals.settings import DEFAULT_SIZE
 from ..core.signals.survey import Survey
 from ..learners.signals.task import Windows, WindowTask
 from ..learners.views.marks import rows_lacking
 from .common.base import ComputingWidget
-from .common.choices import ChoiceBox
 from .common.colours import view_colours
 from .common.tables import table_view
 from .plots.view import Drawing, PlotView
+from .signals.controls import add_controls, settings_of
 from .signals.files import HEADER, FilesModel
 from .signals.plot import draw_preview
 from .signals.roles import RoleList
 
-UNITS = {
-    "": "Find it",
-    "s": "Seconds",
-    "ms": "Milliseconds",
-    "us": "Microseconds",
-    "ns": "Nanoseconds",
-    "min": "Minutes",
-}
-TARGETS = {"": "Find it", "classes": "Classes", "numbers": "Numbers"}
 MOST_FILES_REPORTED = 200
 
 
@@ -98,52 +89,14 @@ class OWSignalWindows(ComputingWidget):
         self.commit.now()
 
     def _add_controls(self) -> None:
-        changed = self.commit.deferred
-
-        def spin(box: Any, setting: str, label: str, least: float, suffix: str, special: str = "") -> None:
-            control = gui.doubleSpin(
-                box,
-                self,
-                setting,
-                least,
-                1e6,
-                0.5,
-                label=label,
-                decimals=3,
-                callback=changed,
-                controlWidth=130,
-            )
-            control.setKeyboardTracking(False)
-            control.setSuffix(suffix)
-            control.setSpecialValueText(special)
-
-        box = gui.vBox(self.controlArea, "Recordings")
-        row = gui.hBox(box)
+        row = gui.hBox(self.controlArea, "Recordings")
         self.folder_button = gui.button(row, self, "", callback=self._browse, autoDefault=False)
         gui.button(row, self, "Reload", callback=lambda: self.commit.now(), autoDefault=False, width=70)
-        box = gui.vBox(self.controlArea, "Windows")
-        spin(box, "window_size", "Size:", 0.001, " s")
-        spin(box, "window_step", "Step:", 0, " s", "Half the size")
-        box = gui.vBox(self.controlArea, "Time")
-        ChoiceBox(self._labelled(box, "Unit:"), self, "unit", UNITS, changed).setFixedWidth(130)
-        spin(box, "rate", "Rate, if no column:", 0, " Hz", "Not stated")
-        box = gui.vBox(self.controlArea, "Labels")
-        ChoiceBox(self._labelled(box, "Kind:"), self, "target", TARGETS, changed).setFixedWidth(130)
-        purity = gui.spin(
-            box, self, "purity", 0, 100, 5, label="Least purity:", callback=changed, controlWidth=130
-        )
-        purity.setKeyboardTracking(False)
-        purity.setSuffix(" %")
+        add_controls(self, self.commit.deferred)
         self.summary = QLabel(textFormat=Qt.PlainText, wordWrap=True)
         self.controlArea.layout().addWidget(self.summary)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
-
-    @staticmethod
-    def _labelled(box: Any, label: str) -> Any:
-        row = gui.hBox(box)
-        gui.widgetLabel(row, label)
-        return row
 
     def _add_displays(self) -> None:
         row = gui.hBox(self.mainArea)
@@ -218,17 +171,7 @@ class OWSignalWindows(ComputingWidget):
             self.role_list.show_roles({})
             self.compute(None)
             return
-        settings = Settings(
-            self.window_size,
-            self.window_step or self.window_size / 2,
-            self.pattern.strip() or None,
-            dict(self.columns),
-            self.rate or None,
-            self.unit or None,
-            self.purity / 100,
-            self.target or None,
-        )
-        self.windowing = WindowTask(list(self.tables) or self.folder, settings, self.label_table)
+        self.windowing = WindowTask(list(self.tables) or self.folder, settings_of(self), self.label_table)
         self.compute(partial(_work, self.windowing))
 
     def on_partial_result(self, result: Any) -> None:

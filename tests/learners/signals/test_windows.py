@@ -61,6 +61,13 @@ def test_a_window_takes_its_commonest_label(purity, second, tmp_path):
     assert texts(table, "label") == ["sit", second, "NA", "?"]
 
 
+def test_a_label_that_wins_no_window_is_still_a_class():
+    assert window_signals(motion(label=["sit"] * 5 + ["walk"] * 195)).domain.class_var.values == (
+        "sit",
+        "walk",
+    )
+
+
 def test_numbers_are_averaged_and_codes_are_classes():
     speeds = window_signals(motion(target=np.arange(200) / 10), step=1)
     assert speeds.domain.class_var.is_continuous
@@ -89,6 +96,11 @@ def test_labels_come_from_intervals(written, tmp_path):
     expected = ["sit", "sit", "?", "run", *["lie"] * 4]
     assert texts(window_signals(tmp_path, step=1, labels=intervals), "activity") == expected
     assert texts(window_signals(write(tmp_path, {"notes.csv": intervals}), step=1), "activity") == expected
+
+
+def test_intervals_may_overlap_and_come_in_any_order():
+    intervals = pd.DataFrame({"start": [2.8, 0, 0.9], "end": [4, 1.2, 3.1], "label": ["c", "a", "b"]})
+    assert texts(window_signals(motion(), step=1, labels=intervals), "label") == list("abbc")
 
 
 def test_each_recording_may_have_its_own_table_of_intervals(tmp_path):

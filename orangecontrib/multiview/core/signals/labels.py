@@ -21,17 +21,26 @@ class Track:
     starts: np.ndarray
     ends: np.ndarray
     codes: np.ndarray
-    texts: np.ndarray
+    texts: np.ndarray  # only those that occur; floats where the labels are measurements
 
     @classmethod
-    def of_samples(cls, timeline: Timeline, labels: pd.Categorical) -> Self:
+    def of_categories(cls, starts: np.ndarray, ends: np.ndarray, labels: pd.Categorical) -> Self:
+        """A long table's categories are those of all its recordings, so the others are dropped."""
+        used, codes = np.unique(labels.codes, return_inverse=True)
+        return cls(starts, ends, codes, labels.categories.to_numpy()[used])
+
+    @classmethod
+    def of_samples(cls, timeline: Timeline, labels: pd.Categorical | np.ndarray) -> Self:
         """Each sample's label lasts until the next sample, or until the sensor falls silent."""
-        times, codes = timeline.times, labels.codes
-        changes = np.flatnonzero(codes[1:] != codes[:-1]) + 1
-        firsts = np.union1d(changes, times.searchsorted(timeline.first))
-        run_ends = timeline.last[timeline.first.searchsorted(times[firsts], side="right") - 1]
-        ends = np.minimum(np.append(times[firsts[1:]], np.inf), run_ends)
-        return cls(times[firsts], ends, codes[firsts], np.asarray(labels.categories, dtype=object))
+        times, values = timeline.times, labels if isinstance(labels, np.ndarray) else labels.codes
+        is_first = np.append(True, values[1:] != values[:-1])
+        is_first[times.searchsorted(timeline.first)] = True
+        starts = times[is_first]
+        run_ends = timeline.last[timeline.first.searchsorted(starts, side="right") - 1]
+        ends = np.minimum(np.append(starts[1:], np.inf), run_ends)
+        if isinstance(labels, np.ndarray):
+            return cls(starts, ends, np.arange(len(starts)), labels[is_first])
+        return cls.of_categories(starts, ends, labels[is_first])
 
     @classmethod
     def of_intervals(cls, starts: np.ndarray, ends: np.ndarray, texts: Sequence[str], end: float) -> Self:
@@ -45,9 +54,18 @@ class Track:
 
     def integral(self, rows: np.ndarray, heights: np.ndarray, starts: np.ndarray, size: float) -> np.ndarray:
         """Return, for each window, the sum of the chosen intervals' heights times their time in it."""
-        edges = np.concatenate([self.starts[rows], self.ends[rows]])
-        if not len(edges):
+        if not len(rows):
             return np.zeros(len(starts))
+        first, last = self.starts[rows], self.ends[rows]
+        if (first[1:] >= last[:-1]).all():  # as samples are: no sorting is needed
+            totals = np.append(0, np.cumsum(heights * (last - first)))
+
+            def until(moments: np.ndarray) -> np.ndarray:
+                row = np.maximum(first.searchsorted(moments, side="right") - 1, 0)
+                return totals[row] + heights[row] * (np.clip(moments, first[row], last[row]) - first[row])
+
+            return until(starts + size) - until(starts)
+        edges = np.concatenate([first, last])
         order = np.argsort(edges, kind="stable")
         edges, levels = edges[order], np.cumsum(np.concatenate([heights, -heights])[order])
         totals = np.append(0, np.cumsum(levels[:-1] * np.diff(edges)))
@@ -58,16 +76,16 @@ class Track:
 class WindowLabels:
     """The labels of a recording's windows, both as classes and as numbers: the whole study decides which."""
 
-    classes: np.ndarray | None  # "" where there is none; None where there are too many to be classes
+    classes: np.ndarray | None  # "" where there is none; None for measurements, or for too many to be classes
     numbers: np.ndarray | None  # None where a label is no number
-    seen: frozenset[str]  # a few more than MOST_CODES at most
+    seen: frozenset[str]  # the labels that occur; only some of them where `classes` is None
 
 
 def label_windows(tracks: Sequence[Track], starts: np.ndarray, size: float, purity: float) -> WindowLabels:
     """Return each window's commonest label, if it fills a share of `purity`; and its mean label."""
-    used = [np.unique(track.codes) for track in tracks]
-    texts = sorted({text for track, codes in zip(tracks, used, strict=True) for text in track.texts[codes]})
-    known = [text for text in texts if text]
+    measured = [track.texts for track in tracks if track.texts.dtype.kind == "f"]
+    known = sorted({text for track in tracks if track.texts.dtype.kind != "f" for text in track.texts} - {""})
+    known += [str(value) for values in measured for value in values[~np.isnan(values)][: MOST_CODES + 1]]
     covered = np.zeros(len(starts))
     for track in tracks:
         covered += track.integral(np.arange(len(track.codes)), np.ones(len(track.codes)), starts, size)
@@ -76,16 +94,16 @@ def label_windows(tracks: Sequence[Track], starts: np.ndarray, size: float, puri
     if np.isfinite(_as_numbers(known)).all():
         numbers = _means(tracks, starts, size, np.maximum(needed, covered / 2 - 1e-6 * size))
     classes = None
-    if len(known) <= (MOST_CLASSES if numbers is None else 10 * MOST_CODES):
+    if not measured and len(known) <= (MOST_CLASSES if numbers is None else 10 * MOST_CODES):
         classes, longest = _commonest(tracks, [*known, ""], starts, size)
         classes[longest < needed] = ""
         if numbers is None:
             _check_agreement(tracks, known, starts, size, longest < 0.6 * covered)
-    return WindowLabels(classes, numbers, frozenset(known[: MOST_CODES + 1]))
+    return WindowLabels(classes, numbers, frozenset(known[: MOST_CODES + 1] if classes is None else known))
 
 
 def _as_numbers(texts: Sequence[str] | np.ndarray) -> np.ndarray:
-    return np.asarray(pd.to_numeric(np.array(texts, dtype=object), errors="coerce"), dtype=float)
+    return np.asarray(pd.to_numeric(texts, errors="coerce"), dtype=float)
 
 
 def _commonest(
@@ -130,5 +148,7 @@ def are_classes(labels: Sequence[WindowLabels]) -> bool:
     """Return whether a study's labels are classes: words, or a few different whole numbers."""
     if any(each.numbers is None for each in labels):
         return True
+    if any(each.classes is None for each in labels):
+        return False
     seen = frozenset().union(*(each.seen for each in labels))
     return len(seen) <= MOST_CODES and not (_as_numbers(list(seen)) % 1).any()

@@ -26,7 +26,7 @@ class Part:
     recording: str
     device: str
     channels: dict[str, np.ndarray]
-    labels: pd.Categorical | None = None
+    labels: pd.Categorical | np.ndarray | None = None
     clock: str | None = None  # the time column
     times: np.ndarray = field(default_factory=lambda: np.empty(0))  # in that column's unit
     is_dated: bool = False  # the column held dates, which are now seconds
@@ -44,15 +44,22 @@ class Part:
 def parts_of(entry: Entry, progress: Progress) -> Iterator[Part]:
     """Read a file, and yield its parts. What its name says overrules its subject column."""
     roles, fields = entry.roles, entry.fields
-    columns, dated = read_columns(entry.source, roles, progress)
+    label = next(iter(with_role(roles, "label")), None)
+    columns, dated = read_columns(
+        entry.source, roles | ({label: "signal"} if label and entry.measured else {}), progress
+    )
     keys = {role: with_role(roles, role) for role in _KEYS}
     if fields.subject:
         keys["subject"] = []
-    label = next(iter(with_role(roles, "label")), None)
     clocks = _channels_by_clock(with_role(roles, "signal"), with_role(roles, "time"), columns)
     groups = _rows_by_key(columns, [name for some in keys.values() for name in some])
     clock = next(iter(clocks))
-    if label and clock and _restarts_with_label(groups, columns[clock], columns[label].codes):
+    if (
+        label
+        and clock
+        and not entry.measured
+        and _restarts_with_label(groups, columns[clock], columns[label].codes)
+    ):
         keys["recording"].append(label)
         groups = _rows_by_key(columns, [name for some in keys.values() for name in some])
     for values, rows in groups:

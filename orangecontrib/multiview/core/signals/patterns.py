@@ -43,7 +43,7 @@ class Pattern:
             if found := expression.fullmatch(path):
                 values: dict[str, dict[str, None]] = {}
                 for field, value in zip(fields, found.groups(), strict=True):
-                    values.setdefault(field, {})[value.strip("/ ")] = None
+                    values.setdefault(field, {})[value.strip("/ ()")] = None
                 values.setdefault("recording", values.pop("*", {}))
                 return Fields(*("_".join(filter(None, values.get(field, ()))) for field in FIELDS))
         return None

@@ -22,9 +22,12 @@ _SENSOR = re.compile(
 )
 _ACTIVITY = re.compile(
     r"(walk|run|jog|sit|stand|lie|lying|lay|jump|cycl|bik|fall|rest|sleep|eat|drink|climb|idle|still|wav)"
-    r"(\w?ing|e|s)?|\w*stairs"
+    r"(\w?ing|e|s)?|\w*stairs|\w{3,}ing|healthy|controls?"
 )
-_NOT_A_SUBJECT = vocabulary("train training test testing val valid validation new")
+_OCCASIONS = names.RECORDING_WORDS - {"run"} | vocabulary(
+    "train training test testing val valid validation new morning afternoon evening night pre post before "
+    "after baseline first second"
+)
 #: Files that begin within this many seconds of each other were recorded together.
 TOGETHER = 5.0
 PAIRS_COMPARED = 3
@@ -141,9 +144,9 @@ def _name_by_words(slots: list[_Slot]) -> None:
                 previous.role, slot.role = "", role  # as in "sub-01"
         elif slot.is_numbered and (role := _role_of_prefix(stems)):
             slot.role = role
-        elif stems <= names.FILLER_WORDS | _NOT_A_SUBJECT:
+        elif stems <= names.FILLER_WORDS | _OCCASIONS:
             slot.role = "recording" if slot.varies else ""
-        elif slot.mostly(_SENSOR):
+        elif slot.mostly(_SENSOR) or (stems == {"left", "right"} and any(s.role == "label" for s in slots)):
             slot.role = "sensor"
         elif slot.mostly(_ACTIVITY) and not slot.is_numbered:
             slot.role = "label"
@@ -183,7 +186,10 @@ def _name_by_place(slots: list[_Slot], given: Collection[str]) -> None:
         twin = next((o for o in slots if o.role in _PREFIXES and o.values == slot.values), None)
         is_first = all(other.role == "" for other in earlier)
         open_words = [o for o in later if o.role is None and o.varies and not o.is_numbered]
-        open_words = [other for other in open_words if other.values != slot.values]
+        # Of two places with unknown words, the one with fewer is the label: studies have more people.
+        rivals = [
+            o for o in open_words if o.values != slot.values and len(set(o.values)) <= len(set(slot.values))
+        ]
         if twin and (slot.varies or not slot.is_numbered):
             slot.role = twin.role
         elif slot.is_numbered:
@@ -192,9 +198,9 @@ def _name_by_place(slots: list[_Slot], given: Collection[str]) -> None:
             slot.role = "subject" if leads and not after_date and "subject" not in taken else "recording"
         elif not slot.varies:
             # A lone new recording must get the sensor's name that it would have among the others.
-            is_sensor = not later and not is_first and slot.before != "/"
+            is_sensor = not later and not is_first and (slot.before != "/" or "label" in given)
             slot.role = "sensor" if is_sensor else "" if later else "recording"
-        elif "label" not in taken and not (open_words and "subject" not in taken):
+        elif "label" not in taken and not (rivals and "subject" not in taken):
             slot.role = "label"
         elif "subject" not in taken and (later or slot.in_folder or not is_first):
             slot.role = "subject"

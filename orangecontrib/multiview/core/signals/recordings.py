@@ -140,12 +140,16 @@ def _add(recording: Recording, part: Part, times: np.ndarray, unit: str | None, 
     recording.sensors.setdefault(part.file, []).extend(stream.name for stream in streams)
 
 
-def _track(timeline: Timeline, labels: pd.Categorical, only_labels: bool) -> Track:
-    if not only_labels or len(labels) > 10 * np.count_nonzero(np.diff(labels.codes)) + 10:
+def _track(timeline: Timeline, labels: pd.Categorical | np.ndarray, only_labels: bool) -> Track:
+    if (
+        isinstance(labels, np.ndarray)
+        or not only_labels
+        or len(labels) > 10 * np.count_nonzero(np.diff(labels.codes)) + 10
+    ):
         return Track.of_samples(timeline, labels)
     # A list of the moments at which the label changes.
     ends = np.append(timeline.times[1:], timeline.times[-1] + 1e7)
-    return Track(timeline.times, ends, labels.codes, np.asarray(labels.categories, dtype=object))
+    return Track.of_categories(timeline.times, ends, labels)
 
 
 def _streams(name: str, channels: dict[str, Any], timeline: Timeline, size: float) -> list[Stream]:

@@ -35,6 +35,7 @@ class Entry:
     roles: Roles = field(default_factory=dict)
     fields: Fields = field(default_factory=Fields)
     remark: str = ""  # why it is left out, or bad
+    measured: bool = False  # its labels are fractions, and so are read as numbers and not as text
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,9 @@ def _by_first_rows(source: Source, settings: Settings) -> Entry:
         keys = [first] if names.words(first) == ("id",) or head[first].dtype.kind == "O" else []
     if keys and 1 < len(head) < HEAD_ROWS and not head.duplicated(keys).any():
         return Entry(source, LEFT_OUT, roles, remark="It has one row for each subject or recording.")
-    return Entry(source, SIGNALS, roles)
+    labels = [head[name] for name in with_role(roles, "label")]
+    fractions = any(cells.dtype.kind == "f" and (cells.dropna() % 1).any() for cells in labels)
+    return Entry(source, SIGNALS, roles, measured=fractions and settings.target != "classes")
 
 
 def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:

@@ -1,6 +1,6 @@
 """A study's windows as a marked table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
@@ -63,8 +63,10 @@ def _kind(target: Variable) -> str:
     return "classes" if target.is_discrete else "numbers"
 
 
-def _categories(name: str, texts: Sequence[str] | np.ndarray) -> tuple[DiscreteVariable, np.ndarray]:
-    values = sorted(set(texts) - {""}, key=lambda text: (len(text) if text.isdigit() else np.inf, text))
+def _categories(
+    name: str, texts: Sequence[str] | np.ndarray, more: Iterable[str] = ()
+) -> tuple[DiscreteVariable, np.ndarray]:
+    values = sorted({*texts, *more} - {""}, key=lambda text: (len(text) if text.isdigit() else np.inf, text))
     codes = {text: float(code) for code, text in enumerate(values)} | {"": np.nan}
     return DiscreteVariable(name, values), np.array([codes[text] for text in texts])
 
@@ -80,7 +82,8 @@ def _target(study: Study, name: str, kind: str | None) -> tuple[Variable | None,
                 f"The labels from {study.label_source} have too many different values for classes. If they "
                 "are numbers, correct those that are not, such as ones with decimal commas."
             )
-        return _categories(name, np.concatenate(classes))
+        # Orange predicts only classes that the data knows, so those that won no window are kept.
+        return _categories(name, np.concatenate(classes), (text for each in labels for text in each.seen))
     numbers = [each.numbers for each in labels if each.numbers is not None]
     if len(numbers) < len(labels):
         found = sorted(next(each.seen for each in labels if each.numbers is None))
