@@ -201,6 +201,14 @@ def test_a_bad_file_is_named_with_its_cause(text, cause, tmp_path):
         window_signals(tmp_path)
 
 
+@pytest.mark.parametrize(("kept", "cause"), [(20_000, "cut short"), (10, "no uncompressed WAV file")])
+def test_a_damaged_sound_file_is_named(kept, cause, tmp_path):
+    wavfile.write(file := tmp_path / "a.wav", 8000, np.zeros(32_000, "int16"))
+    file.write_bytes(file.read_bytes()[:kept])
+    with pytest.raises(ValueError, match=f"'a.wav': It is {cause}"):
+        window_signals(tmp_path)
+
+
 def test_files_that_cannot_be_one_recording_are_refused():
     with pytest.raises(ValueError, match="'r1_acc' shares no moment with 'r1_gyro'"):
         window_signals({"r1_acc": motion(), "r1_gyro": motion(start=EPOCH)})

@@ -60,7 +60,10 @@ def chosen_unit(name: str, units: list[str], settled: Collection[str]) -> str:
     """Return the one possible unit, or the one that the recording's other sensors have `settled` on."""
     agreeing = units if len(units) == 1 else [unit for unit in units if unit in settled]
     if len(agreeing) != 1:
-        raise ValueError(f"The times in '{name}' could be in {' or in '.join(units)}. Set the time unit.")
+        raise ValueError(
+            f"The times in '{name}' could be in {' or in '.join(units)}. Set the time unit; or, if they "
+            "only count the rows, ignore that column and state the rate."
+        )
     return agreeing[0]
 
 

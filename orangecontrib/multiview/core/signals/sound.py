@@ -24,8 +24,11 @@ def read_sound(path: Path, progress: Progress) -> tuple[np.ndarray, dict[str, np
     """Return the times at which a WAV file's frames begin, and each of `CHANNELS` for every frame."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", wavfile.WavFileWarning)  # on tags, which recorders add
+        warnings.filterwarnings("error", "Reached EOF", wavfile.WavFileWarning)
         try:
             rate, samples = wavfile.read(path)
+        except wavfile.WavFileWarning as error:
+            raise ValueError("It is cut short: its header promises more sound than it holds.") from error
         except (ValueError, EOFError, struct.error, UnboundLocalError) as error:
             raise ValueError(f"It is no uncompressed WAV file ({error}).") from error
     if rate < LOWEST_RATE:

@@ -100,7 +100,11 @@ def list_files(folder: Path) -> list[Source]:
         raise ValueError(f"The folder '{error.filename}' cannot be read: {error.strerror}.")
 
     paths: list[Path] = []
+    visited: set[Path] = set()
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        if (place := Path(parent).resolve()) in visited:  # or its recordings would count twice
+            raise ValueError(f"'{parent}' is a folder that was already read under another name, by a link.")
+        visited.add(place)
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         paths += [Path(parent, name) for name in files if not name.startswith(".")]
         check_limit("The folder has {} files or more", len(paths), MOST_FILES, "Choose a folder inside it.")

@@ -1,6 +1,7 @@
 """The list in which users see and overrule what each column was taken for."""
 
 from functools import partial
+from typing import Any
 
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QStandardItemModel
@@ -9,6 +10,11 @@ from AnyQt.QtWidgets import QComboBox, QVBoxLayout, QWidget
 from ...core.signals.columns import Roles
 from ...core.signals.settings import ROLES
 from ..common.tables import cell, table_view
+
+
+class _RoleBox(QComboBox):
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()  # scrolling down the list must not change roles on the way
 
 
 class RoleList(QWidget):
@@ -31,7 +37,7 @@ class RoleList(QWidget):
         """Show these roles. The rows stay if the columns do, and so do the user's place and focus."""
         if list(roles) != list(self.boxes):
             self.model.setRowCount(0)
-            self.boxes = {name: QComboBox() for name in roles}
+            self.boxes = {name: _RoleBox() for name in roles}
             for row, (name, box) in enumerate(self.boxes.items()):
                 box.addItems([role.capitalize() for role in ROLES])
                 box.activated.connect(partial(self._on_choice, name))
