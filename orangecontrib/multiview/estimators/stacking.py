@@ -33,6 +33,7 @@ class _Configurable(BaseStacking):
         random_state: Any = 0,
         n_jobs: int | None = None,
         memory: Any = None,
+        absent: str = "error",
     ) -> None:
         self.views = views
         self.learners = learners
@@ -47,13 +48,16 @@ class _Configurable(BaseStacking):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.memory = memory
+        self.absent = absent
 
     def _role_columns(self) -> dict[str, Any]:
         roles = {"group": self.group, "time": self.time}
         return {role: column for role, column in roles.items() if column is not None}
 
     def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
-        views = resolve_views({"all": columns.usable} if self.views is None else self.views, columns)
+        views = resolve_views(
+            (columns.views or {"all": columns.usable}) if self.views is None else self.views, columns
+        )
         warn_of_coverage(views, columns, self.pass_through)
         return build_stack(Settings.of(self), views, columns, EstimatorTrainer)
 
@@ -66,7 +70,8 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
     views : mapping or list, default=None
         From each view's name to its columns: names, positions, or patterns such as ``"acc_*"``.
         A mapping in place of the columns nests views.
-        A list gives the views without names. None makes all columns one view.
+        A list gives the views without names. None makes all columns one view,
+        unless X is a list or a mapping of one matrix per view.
     learners : estimator, list or mapping, default=None
         One learner or a list, each used on every view; or a mapping from a view's name to either.
         None or ``"auto"`` is the Auto learner. A view mapped to an empty list is left out.
@@ -94,10 +99,34 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
         learners are fitted one at a time, and Auto uses as many threads as NumPy may.
     memory : True, str or joblib.Memory, default=None
         Keeps each view's fits, in this process or in a folder, so that equal ones are not repeated.
+    absent : {"error", "zero", "missing"}, default="error"
+        What to do with new data in which a view lacks some of its columns.
 
     Attributes
     ----------
-    view_weights_, view_models_, members_, member_weights_, meta_learner_, meta_features_, classes_
+    classes_ : ndarray of shape (n_classes,)
+    view_weights_ : dict
+        Each view's share in the result.
+    view_models_ : dict
+        For each view, a model that predicts from that view alone.
+    members_ : list
+        Each learner on each view, with its fitted model and its weight.
+    member_weights_ : DataFrame
+        The weights by learner and by class.
+    meta_learner_ : estimator or None
+        The fitted meta-learner; None for a built-in combiner.
+    meta_features_ : DataFrame
+        The held-out predictions that trained it.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> stack = MultiViewStackingClassifier({"sepal": [0, 1], "petal": [2, 3]}).fit(X, y)
+    >>> stack.predict(X[[0, 149]]).tolist()
+    [0, 2]
+    >>> list(MultiViewStackingClassifier().fit({"sepal": X[:, :2], "petal": X[:, 2:]}, y).view_weights_)
+    ['sepal', 'petal', 'All views']
     """
 
 
@@ -106,8 +135,21 @@ class MultiViewStackingRegressor(RegressorMixin, _Configurable):
 
     The parameters and attributes are those of `MultiViewStackingClassifier`.
     The default combiner is non-negative least squares.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> views, width = [X[:, :2], X[:, 2:3]], X[:, 3]
+    >>> bool(MultiViewStackingRegressor().fit(views, width).score(views, width) > 0.9)
+    True
     """
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predicted numbers."""
+        """Predict a number for each row of X, which is as in `fit`.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         return self._predict(X)[:, 0]
