@@ -60,6 +60,9 @@ class Dataset(Saved):
     groups: np.ndarray | None = None  # codes
     time: np.ndarray | None = None
     copies: np.ndarray | None = None  # codes that the exact copies of a row share
+    #: For windows of a signal, how many earlier distinct times a row can overlap. As a count, it stays
+    #: safe for a subset of the rows, and where only the order of the times is kept.
+    overlap: int = 0
 
     def __len__(self) -> int:
         return len(self.y)

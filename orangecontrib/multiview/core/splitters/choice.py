@@ -8,7 +8,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..limits import MOST_FOLDS, check_count
 from .kfold import Fold, Holdout, Repeated
-from .rule import split_time
+from .rule import before_gap, split_time
 from .time import TimeSeries
 
 
@@ -34,8 +34,18 @@ def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
         raise ValueError("Holding rows out needs two or more.")
     strategy = _strategy(data, blending)
     if isinstance(strategy, Repeated | Holdout | TimeSeries):
-        return strategy.folds(data, k, seed)
-    return _from_splitter(strategy, data)
+        return with_gap(data, strategy.folds(data, k, seed))
+    return with_gap(data, _from_splitter(strategy, data))
+
+
+def with_gap(data: Dataset, folds: list[Fold]) -> list[Fold]:
+    """Return the folds without training rows that overlap test rows, and without those left with none."""
+    if not data.overlap:
+        return folds
+    trimmed = [Fold(before_gap(data, train, test), test) for train, test in folds]
+    if not (kept := [fold for fold in trimmed if len(fold.train)]):
+        raise ValueError("The windows overlap so much that none are left to train on. Use shorter windows.")
+    return kept
 
 
 def describe_folds(data: Dataset, blending: Any, folds: list[Fold]) -> str:
@@ -43,7 +53,7 @@ def describe_folds(data: Dataset, blending: Any, folds: list[Fold]) -> str:
     strategy = _strategy(data, blending)
     by_group = "" if data.groups is None else " by group"
     if isinstance(strategy, TimeSeries):
-        return f"{len(folds)} folds in time order"
+        return f"{len(folds)} folds in time order{', with a gap' if data.overlap else ''}"
     if isinstance(strategy, Holdout):
         return f"holdout of {len(folds[0].test)} rows{by_group}"
     if isinstance(strategy, Repeated):

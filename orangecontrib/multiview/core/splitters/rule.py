@@ -1,7 +1,7 @@
 """The one rule on what a split keeps together.
 
-Groups stay whole. Without groups, rows with a time are predicted only from earlier rows. With neither,
-the exact copies of a row stay together.
+Groups stay whole. Without groups, rows with a time are predicted only from earlier rows that do not
+overlap them. With neither, the exact copies of a row stay together.
 """
 
 from dataclasses import replace
@@ -35,6 +35,21 @@ def can_split_at_random(data: Dataset) -> bool:
 def in_time_order(data: Dataset) -> Dataset:
     """Return data on which every split, also one inside a learner, goes by time and not by group."""
     return replace(data, time=np.arange(len(data)) if data.time is None else data.time, groups=None)
+
+
+def count_overlap(time: np.ndarray, span: float) -> int:
+    """Return the most earlier distinct times that a row overlaps, if each row lasts for `span`."""
+    moments = np.unique(time)
+    rounding = min(span / 1000, 1e-6)
+    return int(np.max(np.arange(len(moments)) - moments.searchsorted(moments - span + rounding)))
+
+
+def before_gap(data: Dataset, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """Return the training rows of a split in time, without those that may overlap a test row."""
+    if not data.overlap or (time := split_time(data)) is None:
+        return train
+    moments = np.unique(time, return_inverse=True)[1]
+    return train[moments[train] < moments[test].min() - data.overlap]
 
 
 def periods(time: np.ndarray, count: int) -> np.ndarray:

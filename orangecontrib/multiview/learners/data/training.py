@@ -12,10 +12,11 @@ from ...core.data.dataset import Dataset
 from ...core.data.spellings import first_spellings, twin_class_notes
 from ...core.data.text import label
 from ...core.data.validation import training_set
+from ...core.splitters.rule import count_overlap
 from ...core.targets import Classes, Numbers
 from ...core.views.selection import Views, coverage_notes, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
-from ..views.marks import VIEWS_KEY, Marks, lineage, views_by_column
+from ..views.marks import VIEWS_KEY, Marks, lineage, span_of, views_by_column
 from .cells import as_categories
 from .matching import Columns, translated, with_columns
 from .tables import TableFeatures
@@ -49,12 +50,17 @@ class Training:
             (marks.group, as_categories(table, domain[marks.group])[1]) if marks.group else None,
             (marks.time, table.get_column(marks.time)) if marks.time else None,
         )
+        if data.time is not None and (span := span_of(domain[marks.time])):
+            data = replace(data, overlap=count_overlap(data.time, span))
         return cls(data, table, marks, used, rows)
 
     def within(self, outer: Dataset) -> Self:
         """With the groups, times and copies of the dataset that the table was made from."""
         rows = outer.select(()).take(self.rows)
-        return replace(self, data=replace(self.data, groups=rows.groups, time=rows.time, copies=rows.copies))
+        data = replace(
+            self.data, groups=rows.groups, time=rows.time, copies=rows.copies, overlap=rows.overlap
+        )
+        return replace(self, data=data)
 
 
 def readable(data: Table, marks: Marks) -> Table:

@@ -9,6 +9,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from ...core.data.duplicates import mark_copies
 from ...core.exceptions import counted
 from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, make_folds
+from ...core.splitters.choice import with_gap
 from ...core.splitters.rule import in_time_order, split_time
 from ..stacking.learner import Task
 from .separate_test import with_test_data
@@ -21,7 +22,7 @@ def sample(
     data, blending = mark_copies(task.data), task.stack.blending
     if test_data is not None:
         task, fold = with_test_data(replace(task, data=data), test_data, absent)
-        return task, [fold], f"Test data of {counted(len(fold.test), 'row')}"
+        return task, with_gap(task.data, [fold]), f"Test data of {counted(len(fold.test), 'row')}"
 
     if by_time or isinstance(
         blending, TimeSeries | TimeSeriesSplit

@@ -9,9 +9,8 @@ from ...core.exceptions import numbered, quoted
 from ...core.signals.labels import are_classes
 from ...core.signals.settings import Settings
 from ...core.signals.study import Study
-from ..views.marks import ROLE_KEY, VIEWS_KEY
+from ..views.marks import ROLE_KEY, SPAN_KEY, VIEWS_KEY
 
-SPAN_KEY = "multiview_span"
 SUBJECT, RECORDING, START, END = "Subject", "Recording", "Start", "End"
 
 

@@ -18,6 +18,8 @@ from ..data.tables import TableFeatures, labelled_table, rearranged
 
 VIEWS_KEY = "multiview"
 ROLE_KEY = "multiview_role"
+#: On the time column of windows: how long each row lasts.
+SPAN_KEY = "multiview_span"
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,11 @@ def views_of_column(variable: Variable) -> list[str]:
     """The views that a column is marked with."""
     names = _nearest_mark(variable).get(VIEWS_KEY, [])
     return [*map(str, names if isinstance(names, list | tuple) else [names])]
+
+
+def span_of(time: Variable) -> float:
+    """How long each row lasts, in the unit of this time column; 0 for rows that are moments."""
+    return float(time.attributes.get(SPAN_KEY, 0))
 
 
 def views_by_column(views: dict[str, list[str]]) -> dict[str, list[str]]:
