@@ -21,7 +21,7 @@ _HOMES = {
     "join_views": "learners.joining.join",
     "window_signals": "learners.signals",
     "propose_views": "learners.views.proposals",
-    "suspect_columns": "learners.data.roles",
+    "suspect_columns": "learners.data.suspects",
     "summarise_views": "learners.views.marks",
     "select_view": "learners.views.marks",
     "rows_lacking": "learners.views.marks",
