@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orangecontrib.multiview import MultiViewStackingLearner, rows_lacking, window_signals
+from orangecontrib.multiview import MultiViewStackingLearner, ViewWarning, rows_lacking, window_signals
 
 from ...signal_files import EPOCH, motion, phone_and_watch, texts, write
 
@@ -124,7 +124,9 @@ def test_intervals_that_fit_badly_are_named():
 def test_a_model_predicts_a_new_recording_without_a_watch_or_labels(tmp_path):
     model = MultiViewStackingLearner()(window_signals(phone_and_watch(tmp_path / "study")))
     new = window_signals(write(tmp_path / "new", {"s9/s9_01_phone.csv": motion(rate=60, hertz=5, seed=9)}))
-    assert [model.domain.class_var.values[int(code)] for code in model(new)] == ["run"] * 7
+    with pytest.warns(ViewWarning, match="lacks every column of 'watch_acc'"):
+        predicted = model(new)
+    assert [model.domain.class_var.values[int(code)] for code in predicted] == ["run"] * 7
 
 
 def test_memory_follows_the_largest_recording(tmp_path):
