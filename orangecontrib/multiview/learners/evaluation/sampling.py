@@ -10,6 +10,7 @@ from ...core.data.duplicates import mark_copies
 from ...core.evaluation.design import default_folds, units_of
 from ...core.exceptions import counted
 from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, make_folds
+from ...core.splitters.choice import with_gap
 from ...core.splitters.rule import in_time_order, split_time
 from ...core.views.absent import check_absent_choice
 from ..stacking.learner import Task
@@ -36,7 +37,7 @@ def sample(task: Task, sampling: Sampling) -> tuple[Task, list[Fold], str]:
         raise ValueError("Leave-one-subject-out cannot be combined with time order or with test data.")
     if sampling.test_data is not None:
         task, fold = with_test_data(replace(task, data=data), sampling.test_data, sampling.absent)
-        return task, [fold], f"Test data of {counted(len(fold.test), 'row')}"
+        return task, with_gap(task.data, [fold]), f"Test data of {counted(len(fold.test), 'row')}"
 
     if sampling.by_time or isinstance(
         blending, TimeSeries | TimeSeriesSplit
