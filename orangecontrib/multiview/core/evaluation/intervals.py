@@ -174,5 +174,7 @@ def _interval(score: Score, value: float, margin: float, cases: float) -> Estima
     else:
         # Errors are skewed, so the interval is symmetric in the logarithm of the distance from perfect.
         distance = value - _perfect(score)
+        if score.higher_is_better:  # R2 is a ratio, whose parts move together and hide their variance
+            margin = float(np.maximum(margin, abs(distance) * 2 * Z**2 / (cases + Z**2)))
         ends = _perfect(score) + distance * np.exp(np.array([-1, 1]) * margin / (abs(distance) or 1))
     return Estimate(value, float(np.minimum(ends.min(), value)), float(np.maximum(ends.max(), value)))
