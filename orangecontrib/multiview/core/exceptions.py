@@ -30,6 +30,19 @@ class ViewWarning(UserWarning):
     """
 
 
+class LeakageWarning(UserWarning):
+    """A model was given rows with targets from subjects that it was trained on.
+
+    A score on those rows is too good for new subjects.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", LeakageWarning)  # in this block, such rows are refused
+    """
+
+
 def quoted(names: Iterable[object]) -> str:
     """The first few names in quotes, and a count of the rest."""
     all_names = [f"'{name}'" for name in names]

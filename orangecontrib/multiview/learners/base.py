@@ -18,6 +18,7 @@ from ..core.parallel import Progress, no_progress
 from ..core.views.absent import Needs, check_absent_choice
 from ..persistence import Saved
 from .data.anonymity import without_meta_values
+from .data.known_subjects import check_known_subjects_choice, check_subjects
 from .data.matching import matched, transformed
 from .data.tables import TableFeatures
 from .data.training import Training, located_views, readable
@@ -37,6 +38,8 @@ class EngineLearner(Saved, Learner):
     remembered: Remembered | None = None
     #: What its models do with new data in which a view lacks some columns.
     absent = "error"
+    #: What its models do when they are scored on subjects that they were trained on.
+    known_subjects = "warn"
     #: Columns that it uses even if they are in no view.
     pass_through: Any = None
 
@@ -98,8 +101,9 @@ class EngineLearner(Saved, Learner):
 
     def _fit(self, training: Training, progress: Progress) -> Any:
         check_absent_choice(self.absent)
+        check_known_subjects_choice(self.known_subjects)
         model = self.fit_training(training, progress)
-        model.name, model.absent = self.name, self.absent
+        model.name, model.absent, model.known_subjects = self.name, self.absent, self.known_subjects
         return model
 
 
@@ -113,6 +117,8 @@ class EngineModel(Saved, Model):
     anonymised = False
     #: What it does with new data in which a view lacks some columns, as in `align`.
     absent = "error"
+    #: What it does when it is given targets for subjects of the training table, while it has that table.
+    known_subjects = "warn"
 
     def __init__(self, predictor: Any, training: Training) -> None:
         super().__init__(training.table.domain)
@@ -124,6 +130,8 @@ class EngineModel(Saved, Model):
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         if isinstance(data, Instance):
             return _first(self(Table.from_list(data.domain, [data]), ret))
+        if isinstance(data, Table) and self.marks.group and self.original_data is not None:
+            check_subjects(self.original_data, data, self.marks.group, self.known_subjects, self.name)
         if isinstance(data, Table) and data.domain is not self.domain:
             data = self._matched(data)
         return super().__call__(data, ret)

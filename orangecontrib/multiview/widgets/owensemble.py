@@ -23,6 +23,7 @@ from .common.colours import PLAIN
 from .common.forest_box import add_attributes_spin
 from .common.learner_widget import LearnerWidget
 from .common.notes import show_notes
+from .common.subjects_switch import SubjectsSwitch, for_model_output
 from .common.tables import number
 from .plots.curve import draw_curve
 from .plots.view import PlotView
@@ -66,6 +67,7 @@ class OWEnsemble(LearnerWidget):
     trees = Setting(100)
     attributes = Setting(0)
     average = Setting(False)
+    allow_known_subjects = Setting(False, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
@@ -100,6 +102,7 @@ class OWEnsemble(LearnerWidget):
             )
         add_attributes_spin(box, self, changed)
         gui.checkBox(box, self, "average", "Average the probabilities", callback=changed)
+        self.subjects = SubjectsSwitch(self, changed)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
@@ -134,9 +137,9 @@ class OWEnsemble(LearnerWidget):
             return "Forest" if self.learner is None else f"Forest of {base}"
         return f"{'Bagged' if self.method == 'bagging' else 'Boosted'} {base}"
 
-    def create_learner(self) -> Learner:
+    def create_learner(self) -> BaggedLearner | BoostedLearner | ForestLearner:
         """The learner that the controls describe."""
-        shared: dict[str, Any] = {"name": self.current_name()}
+        shared: dict[str, Any] = {"name": self.current_name(), "known_subjects": self.subjects.choice}
         with suppress(ValueError):  # the fit meets the same fault, and shows it
             shared["remembered"] = None if self.data is None else Remembered.of_roles(self.data.domain)
         if self.method == "forest":
@@ -150,7 +153,7 @@ class OWEnsemble(LearnerWidget):
         self._sent = self.create_learner()
         self.Outputs.learner.send(self._sent)
         self.on_done(None)
-        self.compute(None if self.data is None else partial(_fit, self._sent, self.data))
+        self.compute(None if self.data is None else partial(_fit, for_model_output(self._sent), self.data))
 
     def on_done(self, result: EnsembleModel | None) -> None:
         self.model = result
@@ -181,6 +184,7 @@ class OWEnsemble(LearnerWidget):
                 "trees" in parameters and (parameters["attributes"] or "Square root"),
             ),
             ("Probabilities", parameters.get("average") and "Averaged"),
+            self.subjects.report_item,
             ("Result", self.summary.text()),
         ]
         self.report_text_items(type(self._sent)().name, settings)

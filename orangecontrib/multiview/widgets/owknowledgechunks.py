@@ -18,6 +18,7 @@ from .chunks.chunk_list import MOST_REPORTED, ChunkList, Listing
 from .chunks.controls import ChunkControls
 from .common.learner_widget import LearnerWidget
 from .common.notes import show_notes
+from .common.subjects_switch import SubjectsSwitch, for_model_output
 
 
 class Fit(NamedTuple):
@@ -69,6 +70,7 @@ class OWKnowledgeChunks(LearnerWidget):
     fit_weights = Setting(True)
     lasso_percent = Setting(100)
     balanced = Setting(False)
+    allow_known_subjects = Setting(False, schema_only=True)
     selection = Setting([], schema_only=True)
 
     def __init__(self) -> None:
@@ -80,6 +82,7 @@ class OWKnowledgeChunks(LearnerWidget):
         changed = self._on_changed
         self.add_name_box(changed)
         self.options = ChunkControls(self, changed)
+        self.subjects = SubjectsSwitch(self, changed)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
         self.chunk_list = ChunkList()
@@ -103,11 +106,13 @@ class OWKnowledgeChunks(LearnerWidget):
 
     @gui.deferred
     def commit(self) -> None:
-        learner = ChunkLearner(**self.options.parameters, remembered=self.remembered)
+        learner = ChunkLearner(
+            **self.options.parameters, remembered=self.remembered, known_subjects=self.subjects.choice
+        )
         learner.name = self.current_name()
         self.Outputs.learner.send(learner)
         self.on_done(Fit(Listing.of(None)))
-        self.compute(None if self.data is None else partial(_fit, learner, self.data))
+        self.compute(None if self.data is None else partial(_fit, for_model_output(learner), self.data))
 
     def on_done(self, result: Fit) -> None:
         self.fit = result
@@ -137,7 +142,8 @@ class OWKnowledgeChunks(LearnerWidget):
         self.Outputs.covered_data.send(covered)
 
     def send_report(self) -> None:
-        self.report_text_items("Settings", [("Name", self.current_name()), *self.options.report_items()])
+        settings = [("Name", self.current_name()), *self.options.report_items(), self.subjects.report_item]
+        self.report_text_items("Settings", settings)
         if self.fit.model is not None:
             self.report_text_table("Chunks", *self.chunk_list.texts())
             cut = [f"The first {MOST_REPORTED} rows."] * (self.chunk_list.model.rowCount() > MOST_REPORTED)

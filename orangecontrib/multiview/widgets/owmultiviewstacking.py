@@ -18,6 +18,7 @@ from ..learners.views.marks import Marks, marks_of
 from ..learners.views.remembered import Remembered
 from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.learner_widget import LearnerWidget
+from .common.subjects_switch import SubjectsSwitch, for_model_output
 from .common.tables import table_view, texts_of
 from .stacking.blending_box import BlendingBox
 from .stacking.combiner_box import CombinerBox
@@ -68,6 +69,7 @@ class OWMultiViewStacking(LearnerWidget):
     all_views = Setting(True)
     blending = Setting("auto", schema_only=True)
     absent = Setting("error", schema_only=True)
+    allow_known_subjects = Setting(False, schema_only=True)
     k = Setting(10)
     repeats = Setting(5)
     holdout_percent = Setting(25)
@@ -97,6 +99,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.combining = CombinerBox(self, changed)
         self.blending_box = BlendingBox(self, changed)
         _, self.absent_box = add_absent_box(self, changed)
+        self.subjects = SubjectsSwitch(self, changed)
         self.compare_button = gui.button(
             self.controlArea, self, "Compare Combiners", callback=self._compare, autoDefault=False
         )
@@ -183,6 +186,7 @@ class OWMultiViewStacking(LearnerWidget):
             preprocessors=self.preprocessor,
             remembered=self.remembered,
             absent=self.absent,
+            known_subjects=self.subjects.choice,
         )
         learner.name = self.current_name()
         return learner
@@ -194,7 +198,7 @@ class OWMultiViewStacking(LearnerWidget):
         self._combiner_title = self.combining.title
         self._show(Fit())
         self._send()
-        self.compute(None if self.data is None else partial(fit_stack, learner, self.data))
+        self.compute(None if self.data is None else partial(fit_stack, for_model_output(learner), self.data))
 
     def _compare(self) -> None:
         self.compute(partial(with_combiners, self.fit))
@@ -225,6 +229,7 @@ class OWMultiViewStacking(LearnerWidget):
             *self.blending_box.report_items(),
             ("Absent columns", self.absent != "error" and ABSENT_TITLES[self.absent]),
             ("Group", self.marks.group),
+            self.subjects.report_item,
             ("Time", self.marks.time),
         ]
         self.report_text_items("Settings", settings)

@@ -101,6 +101,8 @@ class ChunkLearner(ChunkParameters, EngineLearner):
         As for `assign_views`. By default the views are the marks of the training table, if it has any.
     remembered : Remembered, default=None
         Views, group and time to use where the training table has no marks. The widget sets it.
+    known_subjects : {"warn", "error", "allow"}, default="warn"
+        As in `MultiViewStackingLearner`.
 
     The other parameters are those of `estimators.ChunkClassifier`.
 
@@ -115,6 +117,7 @@ class ChunkLearner(ChunkParameters, EngineLearner):
     __returns__ = ChunkModel
 
     remembered: Remembered | None = field(default=None, kw_only=True)
+    known_subjects: str = field(default="warn", kw_only=True)
 
     def __post_init__(self) -> None:
         EngineLearner.__init__(self)

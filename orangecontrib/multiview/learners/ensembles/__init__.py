@@ -29,10 +29,16 @@ class _EnsembleLearner(EngineLearner):
     learner: Any
 
     def __init__(
-        self, name: str, random_state: Any, n_jobs: int | None, remembered: Remembered | None
+        self,
+        name: str,
+        random_state: Any,
+        n_jobs: int | None,
+        remembered: Remembered | None,
+        known_subjects: str,
     ) -> None:
         super().__init__()
         self.name, self.random_state, self.n_jobs, self.remembered = name, random_state, n_jobs, remembered
+        self.known_subjects = known_subjects
 
     @property
     def absent(self) -> str:  # type: ignore[override]
@@ -80,7 +86,7 @@ class BaggedLearner(_EnsembleLearner):
     average : bool, default=False
         Whether to average the members' probabilities, in place of counting their votes.
     name : str, default="Bagging"
-    random_state, n_jobs, remembered
+    random_state, n_jobs, remembered, known_subjects
         As in `MultiViewStackingLearner`.
 
     Examples
@@ -101,8 +107,9 @@ class BaggedLearner(_EnsembleLearner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         remembered: Remembered | None = None,
+        known_subjects: str = "warn",
     ) -> None:
-        super().__init__(name, random_state, n_jobs, remembered)
+        super().__init__(name, random_state, n_jobs, remembered, known_subjects)
         self.learner, self.t, self.average = learner, t, average
 
     @property
@@ -123,7 +130,7 @@ class BoostedLearner(_EnsembleLearner):
 
     Parameters
     ----------
-    learner, t, name, random_state, n_jobs, remembered
+    learner, t, name, random_state, n_jobs, remembered, known_subjects
         As in `BaggedLearner`.
 
     Examples
@@ -143,8 +150,9 @@ class BoostedLearner(_EnsembleLearner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         remembered: Remembered | None = None,
+        known_subjects: str = "warn",
     ) -> None:
-        super().__init__(name, random_state, n_jobs, remembered)
+        super().__init__(name, random_state, n_jobs, remembered, known_subjects)
         self.learner, self.t = learner, t
 
     fitted_parameters = BaggedLearner.fitted_parameters
@@ -165,7 +173,7 @@ class ForestLearner(_EnsembleLearner):
     base_learner : learner or estimator, default=None
         A tree, whose limits are kept; by default one that splits no node of under 5 rows.
         Any other learner gets `attributes` random features for each member.
-    name, random_state, n_jobs, remembered
+    name, random_state, n_jobs, remembered, known_subjects
         As in `BaggedLearner`.
 
     Examples
@@ -186,8 +194,9 @@ class ForestLearner(_EnsembleLearner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         remembered: Remembered | None = None,
+        known_subjects: str = "warn",
     ) -> None:
-        super().__init__(name, random_state, n_jobs, remembered)
+        super().__init__(name, random_state, n_jobs, remembered, known_subjects)
         self.trees, self.attributes, self.base_learner = trees, attributes, base_learner
 
     @property

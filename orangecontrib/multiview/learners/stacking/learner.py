@@ -48,6 +48,9 @@ class MultiViewStackingLearner(EngineLearner):
         They are fitted on each view inside each fold, ahead of the learners' own.
     remembered : Remembered, default=None
         Views, group and time to use where the training table has no marks. The widget sets it.
+    known_subjects : {"warn", "error", "allow"}, default="warn"
+        What the model does when it is given rows with targets from subjects that it was trained on,
+        as in cross-validation with random folds. The widget sets "error".
     blending, k, meta_features, pass_through, all_views, random_state, n_jobs, memory, absent
         As in `estimators.MultiViewStackingClassifier`.
 
@@ -79,6 +82,7 @@ class MultiViewStackingLearner(EngineLearner):
         preprocessors: Any = None,
         remembered: Remembered | None = None,
         absent: str = "error",
+        known_subjects: str = "warn",
     ) -> None:
         super().__init__(preprocessors=preprocessors)
         self.name = "Multi-View Stacking"
@@ -95,6 +99,7 @@ class MultiViewStackingLearner(EngineLearner):
         self.memory = memory
         self.remembered = remembered
         self.absent = absent
+        self.known_subjects = known_subjects
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:

@@ -100,5 +100,6 @@ def _signature(learner: Learner) -> str:
         **attributes.get("_params", {}),
         **(learner.params if isinstance(learner, EngineLearner) else attributes.get("params", {})),
     }
+    settings.pop("known_subjects", None)  # it does not change what is learnt
     plain = {key: value for key, value in settings.items() if isinstance(value, str | int | float | tuple)}
     return f"{type(learner).__name__}{sorted(plain.items())}"
