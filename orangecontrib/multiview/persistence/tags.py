@@ -86,6 +86,7 @@ TAGS = {
     "calibration": Entry("core.stacking.combiners.calibrated.Calibration", "core.combiners.calibrated"),
     "layered": Entry("core.stacking.combiners.calibrated.Layered", "core.combiners.calibrated"),
     "blend": Entry("core.stacking.combiners.calibrated.Blend", "core.combiners.calibrated"),
+    "rescaled": Entry("core.stacking.combiners.balance.Rescaled"),
     "sparse": Entry("core.stacking.combiners.sparse.Sparse", "core.combiners.sparse"),
     "selection": Entry("core.stacking.combiners.sparse.Selection", "core.combiners.sparse"),
     "meta-learner": Entry("core.stacking.combiners.learned.MetaLearner", "core.combiners.learned"),
