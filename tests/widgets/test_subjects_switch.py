@@ -15,7 +15,7 @@ each_widget = pytest.mark.parametrize("kind", [OWMultiViewStacking, OWEnsemble, 
 
 @each_widget
 def test_test_and_score_names_the_setting_until_the_switch_is_on(canvas, kind):
-    widget, scoring = canvas.open(kind), canvas.open(OWTestAndScore, {"n_folds": 0})
+    widget, scoring = canvas.open(kind), canvas.open(OWTestAndScore)
     canvas.send(scoring.Inputs.train_data, study())
 
     def error():

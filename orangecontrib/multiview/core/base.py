@@ -56,6 +56,11 @@ class Trainer(Saved, ABC):
     def fit(self, data: Dataset, seed: int) -> Predictor:
         """Fit on all of `data`. The same seed gives the same predictor."""
 
+    @property
+    def class_weight(self) -> Any:
+        """How the user told it to weigh the classes, as `adapters.class_weight.class_weight_of` gives it."""
+        return None
+
     def across(self, views: tuple[tuple[int, ...], ...]) -> "Trainer":
         """This trainer for data that holds several views, at the given positions."""
         return self
@@ -111,6 +116,7 @@ class TrainerWrapper(Trainer):
     thread_safe, may_hold_gil, takes_weights = map(
         _forwarded, ("thread_safe", "may_hold_gil", "takes_weights")
     )
+    class_weight = _forwarded("class_weight")
     #: The positions of each view's columns, if the data holds several views.
     views: tuple[tuple[int, ...], ...] | None = None
 

@@ -16,6 +16,7 @@ class _Configurable(BaseStacking):
     """The parameters of both estimators."""
 
     _learners_parameter = "learners"
+    class_weight: Any = None
 
     def __init__(
         self,
@@ -90,6 +91,9 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
         Original columns that a learner as `meta_learner` is also given.
     all_views : bool, default=True
         Whether Auto, where two or more views use it, also runs on all views together.
+    class_weight : "balanced" or mapping, default=None
+        Makes the stack decide as if the classes were equally common, or weighs each class as the mapping says.
+        With None, the stack keeps any such weights that its learners were given.
     group, time : str or int, default=None
         The columns of X that hold each row's group (subject) and time. They are never features.
     random_state : int, RandomState or None, default=0
@@ -129,11 +133,48 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
     ['sepal', 'petal', 'All views']
     """
 
+    def __init__(
+        self,
+        views: Any = None,
+        learners: Any = None,
+        meta_learner: Any = None,
+        *,
+        blending: Any = "auto",
+        k: int = 10,
+        meta_features: str = "probabilities",
+        pass_through: Any = None,
+        all_views: bool = True,
+        class_weight: Any = None,
+        group: str | int | None = None,
+        time: str | int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        memory: Any = None,
+        absent: str = "error",
+    ) -> None:
+        super().__init__(
+            views,
+            learners,
+            meta_learner,
+            blending=blending,
+            k=k,
+            meta_features=meta_features,
+            pass_through=pass_through,
+            all_views=all_views,
+            group=group,
+            time=time,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            memory=memory,
+            absent=absent,
+        )
+        self.class_weight = class_weight
+
 
 class MultiViewStackingRegressor(RegressorMixin, _Configurable):
     """Trains a regressor on each view, and combines them by their held-out predictions.
 
-    The parameters and attributes are those of `MultiViewStackingClassifier`.
+    The parameters and attributes are those of `MultiViewStackingClassifier`, without `class_weight`.
     The default combiner is non-negative least squares.
 
     Examples

@@ -12,6 +12,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
+from ..core.exceptions import quoted
 from ..learners.data.training import notes_on
 from ..learners.stacking.learner import MultiViewStackingLearner
 from ..learners.views.marks import Marks, marks_of
@@ -58,6 +59,7 @@ class OWMultiViewStacking(LearnerWidget):
         groups = Msg(
             "In Test and Score, choose Cross validation by feature '{}': its other folds split groups."
         )
+        weighted = Msg("The stack keeps the weighting of the classes that was asked for in {}.")
         both = Msg("Folds go by group. To forecast known groups instead, hold rows out by Time series.")
         time = Msg("Test and Score shuffles rows. Per-View Evaluation keeps the order of '{}'.")
 
@@ -67,6 +69,7 @@ class OWMultiViewStacking(LearnerWidget):
     combiner = Setting("pool")
     meta_features = Setting("probabilities")
     all_views = Setting(True)
+    balanced = Setting(False, schema_only=True)
     blending = Setting("auto", schema_only=True)
     absent = Setting("error", schema_only=True)
     allow_known_subjects = Setting(False, schema_only=True)
@@ -129,6 +132,7 @@ class OWMultiViewStacking(LearnerWidget):
             self.remembered = Remembered.of(data.domain, self.marks)
             self.wiring.follow(self._last_views, self.marks.views)
             self._last_views = self.marks.views
+        self.combining.has_classes = data is None or data.domain.has_discrete_class
         attributes, roles = () if data is None else data.domain.attributes, self.marks.roles
         self.combining.features = [variable.name for variable in attributes if variable.name not in roles]
 
@@ -182,6 +186,7 @@ class OWMultiViewStacking(LearnerWidget):
             blending=self.blending_box.blending,
             k=self.k,
             all_views=self.all_views,
+            class_weight=self.combining.class_weight,
             memory=True,
             preprocessors=self.preprocessor,
             remembered=self.remembered,
@@ -214,6 +219,8 @@ class OWMultiViewStacking(LearnerWidget):
         self.show_missing_views(fit.lacking)
         notes = [] if fit.model is None else fit.model.stack.held_out.coverage_notes()
         self.Warning.unseen_classes(" ".join(notes), shown=bool(notes))
+        asking = [] if fit.model is None or self.balanced else fit.model.weighted_learners
+        self.Information.weighted(quoted(asking), shown=bool(asking))
         self.compare_button.setEnabled(fit.model is not None)
         self.tabs.show_fit(fit, self._combiner_title)
 

@@ -16,6 +16,7 @@ from ..base import Predictor, Trainer
 from ..data.dataset import Dataset, Features
 from ..data.matrices import one_hot
 from ..targets import Classes
+from .class_weight import class_weight_of
 from .out_of_bag import FORESTS, OUT_OF_BAG, estimator_oob_is_valid, out_of_bag_predictions
 from .trees import summed_leaves
 
@@ -34,6 +35,10 @@ class EstimatorTrainer(Trainer):
         self.thread_safe = not any(
             shares_generator(type(part), getattr(part, "__dict__", {})) for part in parts_of(estimator)
         )
+
+    @property
+    def class_weight(self) -> Any:
+        return class_weight_of(self.estimator)
 
     def fit(self, data: Dataset, seed: int) -> "EstimatorPredictor":
         return self._fit(clone(self.estimator, safe=False), data, seed)

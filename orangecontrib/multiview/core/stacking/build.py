@@ -12,6 +12,7 @@ from ..exceptions import numbered, quoted
 from ..limits import check_views
 from ..members import Member
 from ..views.selection import VIEW_SEPARATOR, Columns, Views, flattened
+from .combiners.balance import check_class_weight
 from .combiners.base import Combiner
 from .combiners.calibrated import Calibrated, Layered
 from .combiners.learned import MetaLearner
@@ -44,11 +45,14 @@ class Settings:
     k: int = 10
     n_jobs: int | None = None
     memory: Any = None
+    class_weight: Any = None
+    follows_learners: bool = False  # no parameter: it is off only where another package's results are matched
 
     @classmethod
     def of(cls, owner: Any) -> Self:
         """Those of a learner or an estimator."""
-        return cls(*(getattr(owner, field.name) for field in fields(cls)))
+        names = [field.name for field in fields(cls) if field.name != "follows_learners"]
+        return cls(**{name: getattr(owner, name) for name in names}, follows_learners=True)
 
 
 def build_stack(
@@ -76,6 +80,8 @@ def build_stack(
 
     passed = columns.find(settings.pass_through, "pass_through")
     combiner = _combiner(settings, bool(passed), adapt)
+    check_class_weight(settings.class_weight, combiner)
+    combiner = combiner.with_class_weight(settings.class_weight, settings.follows_learners)
     empty = Stack((), combiner, passed, settings.blending, settings.k, settings.n_jobs, settings.memory)
     # A member that needs every view would keep a selecting combiner from dropping any.
     return _with_members(empty, plan, auto if settings.all_views and not combiner.selects_views else None)

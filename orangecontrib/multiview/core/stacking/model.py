@@ -123,9 +123,8 @@ class FittedStack(Predictor):
 
     def only(self, positions: Sequence[int]) -> Self:
         """One view's members, on their own."""
-        combinations = Combinations(
-            lone_or_pooled(positions), self.held_out.only(positions), self.combinations.seed
-        )
+        combiner = lone_or_pooled(positions, self.combinations.combiner.follows_learners)
+        combinations = Combinations(combiner, self.held_out.only(positions), self.combinations.seed)
         predictors, methods = (
             tuple(self.predictors[i] for i in positions),
             tuple(self.methods[i] for i in positions),

@@ -16,6 +16,7 @@ from ..data.dataset import Dataset
 from ..exceptions import ViewWarning, quoted
 from ..members import Member
 from ..parallel import single_threaded_blas
+from .combiners.balance import fit_weighted
 from .combiners.base import Combination, Combiner
 from .combiners.linear import Average
 from .combiners.pool import Pool
@@ -97,7 +98,7 @@ class HeldOut(Saved):
         if coverage := self._coverage(rows):
             data = replace(data, weights=data.unit_weights * coverage.factors[data.y])
         with single_threaded_blas():
-            return combiner.fit([self.members[i] for i in positions], predictions, data, seed)
+            return fit_weighted(combiner, [self.members[i] for i in positions], predictions, data, seed)
 
     def warn_of_unused_views(self) -> None:
         """Name the views that no member could predict from, and those that barely saw a class."""
@@ -135,9 +136,9 @@ class HeldOut(Saved):
         return replace(self, data=self.data.anonymous())
 
 
-def lone_or_pooled(positions: Sequence[int]) -> Combiner:
+def lone_or_pooled(positions: Sequence[int], follows_learners: bool = True) -> Combiner:
     """Return the combiner for one view's members. A lone member stays as it is, and several are pooled."""
-    return Pool() if len(positions) > 1 else Average()
+    return Pool().with_class_weight(None, follows_learners) if len(positions) > 1 else Average()
 
 
 def filled(predictions: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from Orange.data import DiscreteVariable, Domain
 from Orange.modelling import Fitter
 from Orange.tree import TreeModel
 
+from ...core.adapters.class_weight import class_weight_of
 from ...core.adapters.out_of_bag import OUT_OF_BAG, oob_is_valid
 from ...core.adapters.sklearn import (
     EstimatorPredictor,
@@ -68,6 +69,10 @@ class OrangeTrainer(Trainer):
         self.takes_weights = self.learner.supports_weights
         self.thread_safe = not any(map(_shares_generator, _parts(self.learner, domain)))
 
+    @property
+    def class_weight(self) -> Any:
+        return class_weight_of(self.learner)
+
     def fit(self, data: Dataset, seed: int) -> "OrangePredictor":
         return self._fit(deepcopy(self.learner), data, seed)
 
@@ -117,6 +122,10 @@ class LayerTrainer(Trainer):
 
     def __init__(self, learner: EngineLearner, views: dict[str, list[str]]) -> None:
         self.name, self.learner, self.views = learner.name, deepcopy(learner), views
+
+    @property
+    def class_weight(self) -> Any:
+        return class_weight_of(self.learner)
 
     def fit(self, data: Dataset, seed: int) -> "OrangePredictor":
         table, present = as_table(data), set(data.features.names)

@@ -51,7 +51,7 @@ class MultiViewStackingLearner(EngineLearner):
     known_subjects : {"warn", "error", "allow"}, default="warn"
         What the model does when it is given rows with targets from subjects that it was trained on,
         as in cross-validation with random folds. The widget sets "error".
-    blending, k, meta_features, pass_through, all_views, random_state, n_jobs, memory, absent
+    blending, k, meta_features, pass_through, all_views, class_weight, random_state, n_jobs, memory, absent
         As in `estimators.MultiViewStackingClassifier`.
 
     Examples
@@ -64,6 +64,7 @@ class MultiViewStackingLearner(EngineLearner):
     """
 
     __returns__ = MultiViewStackingModel
+    class_weight: Any = None
 
     def __init__(
         self,
@@ -76,6 +77,7 @@ class MultiViewStackingLearner(EngineLearner):
         meta_features: str = "probabilities",
         pass_through: Any = None,
         all_views: bool = True,
+        class_weight: Any = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         memory: Any = None,
@@ -94,6 +96,7 @@ class MultiViewStackingLearner(EngineLearner):
         self.meta_features = meta_features
         self.pass_through = pass_through
         self.all_views = all_views
+        self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.memory = memory

@@ -10,6 +10,7 @@ from ...core.exceptions import numbered
 from ...core.parallel import Progress, no_progress
 from ...core.stacking import inspection
 from ...core.stacking.build import COMBINERS
+from ...core.stacking.combiners.balance import asking_for_weights
 from ...core.stacking.combiners.learned import MetaLearner
 from ...core.stacking.model import FittedStack
 from ...core.views.absent import Needs
@@ -86,6 +87,11 @@ class MultiViewStackingModel(EngineModel):
     def members(self) -> list[inspection.FittedMember]:
         """Each learner on each view: its fitted model, its weight, and how its rows were held out."""
         return inspection.fitted_members(self.stack)
+
+    @property
+    def weighted_learners(self) -> list[str]:
+        """The names of the views' learners that were told to weigh or balance the classes."""
+        return list(dict.fromkeys(trainer.name for trainer in asking_for_weights(self.stack.members)))
 
     @property
     def meta_model(self) -> Any:

@@ -8,6 +8,7 @@ from AnyQt.QtWidgets import QLabel
 from Orange.base import Learner
 from Orange.widgets import gui
 
+from ...core.adapters.class_weight import BALANCED
 from ...core.exceptions import counted
 from ..common.choices import ChoiceBox
 from ..common.column_picker import ColumnPicker
@@ -30,12 +31,13 @@ META_FEATURES = {
 
 
 class CombinerBox:
-    """Edits the `owner`'s settings `combiner`, `meta_features`, `pass_through` and `all_views`."""
+    """Edits the `owner`'s settings `combiner`, `meta_features`, `pass_through`, `all_views` and `balanced`."""
 
     def __init__(self, owner: Any, changed: Callable[[], None]) -> None:
         self.owner, self.changed = owner, changed
         self.meta_learner: Learner | None = None
         self.features: list[str] = []
+        self.has_classes = True  # as far as is known
         box = gui.vBox(owner.controlArea, "Combine the views by")
         self.combiner_box = ChoiceBox(box, owner, "combiner", COMBINERS, changed)
         self.meta_label = QLabel(textFormat=Qt.PlainText)
@@ -43,6 +45,10 @@ class CombinerBox:
         self.meta_features_box = ChoiceBox(box, owner, "meta_features", META_FEATURES, changed)
         self.pass_button = gui.button(box, owner, "", callback=self._pick_columns, autoDefault=False)
         gui.checkBox(box, owner, "all_views", "Also run Auto on all views together", callback=changed)
+        tooltip = "Decide as if all classes were equally common. A rare class is then found more often."
+        self.balance_check = gui.checkBox(
+            box, owner, "balanced", "Balance the classes", callback=changed, tooltip=tooltip
+        )
 
     def show(self) -> None:
         """Show the controls that apply."""
@@ -51,6 +57,7 @@ class CombinerBox:
         self.meta_label.setText(f"{self.meta_learner}, which is given")
         self.pass_button.setText(f"and {counted(len(self.passed), 'original column')}...")
         self.pass_button.setEnabled(bool(self.features))
+        self.balance_check.setEnabled(self.has_classes)
         for control in (self.meta_label, self.meta_features_box, self.pass_button):
             control.setVisible(connected)
 
@@ -59,6 +66,11 @@ class CombinerBox:
         """The chosen pass-through columns that this data has. Only a connected meta-learner takes any."""
         chosen = set(self.owner.pass_through if self.meta_learner is not None else ())
         return [name for name in self.features if name in chosen] if chosen else []
+
+    @property
+    def class_weight(self) -> str | None:
+        """The learner's."""
+        return BALANCED if self.owner.balanced and self.has_classes else None
 
     @property
     def title(self) -> str:
@@ -82,6 +94,7 @@ class CombinerBox:
         return [
             ("Combined by", self.title),
             ("Meta-features", given),
+            ("Classes", self.class_weight and "Balanced"),
             ("Passed through", ", ".join(self.passed)),
         ]
 

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 
@@ -46,6 +48,16 @@ class Combiner(Saved, ABC):
 
     name: str
     selects_views = False
+    #: The stack's own weights for the classes. `balance.py` applies them.
+    class_weight: Any = None
+    #: Whether, without those, it takes the weights that its members' learners were given.
+    follows_learners = False
+
+    def with_class_weight(self, class_weight: Any = None, follows_learners: bool = True) -> Self:
+        """Return a copy that weighs the classes."""
+        weighted = copy(self)
+        weighted.class_weight, weighted.follows_learners = class_weight, follows_learners
+        return weighted
 
     @abstractmethod
     def fit(self, members: Sequence[Member], held_out: np.ndarray, data: Dataset, seed: int) -> Combination:
