@@ -31,7 +31,7 @@ def rare(n_rows, seed):
     )
 
 
-TRAIN, (X_NEW, Y_NEW) = rare(400, 0), rare(2000, 1)
+TRAIN, (X_NEW, Y_NEW) = rare(1500, 0), rare(2000, 1)
 BALANCED = LogisticRegression(class_weight="balanced")
 
 
@@ -133,4 +133,4 @@ def test_bad_weights_are_named(api, class_weight, message):
 
 def test_numbers_cannot_be_balanced():
     with pytest.raises(ValueError, match="the target holds numbers"):
-        OrangeAPI(TRAIN[0], np.arange(400.0), class_weight="balanced")
+        OrangeAPI(TRAIN[0], np.arange(1500.0), class_weight="balanced")

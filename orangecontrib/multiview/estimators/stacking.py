@@ -92,7 +92,7 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
     all_views : bool, default=True
         Whether Auto, where two or more views use it, also runs on all views together.
     class_weight : "balanced" or mapping, default=None
-        Makes the stack decide as if the classes were equally common, or weighs each class as the mapping says.
+        Makes the stack decide as if the classes were equally common, or gives each class a weight.
         With None, the stack keeps any such weights that its learners were given.
     group, time : str or int, default=None
         The columns of X that hold each row's group (subject) and time. They are never features.

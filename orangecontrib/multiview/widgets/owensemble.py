@@ -1,5 +1,6 @@
 """Ensemble: bagging, boosting or a forest of any learner."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -31,10 +32,12 @@ from .plots.view import PlotView
 METHODS = {"bagging": "Bagging", "boosting": "Boosting", "forest": "Forest"}
 
 
-def _fit(learner: Learner, data: Table, progress: Progress) -> EnsembleModel:
-    model = learner(data, part_of(progress, 0, 0.8))
-    model.curve(part_of(progress, 0.8, 1))
-    return model
+def _fit(learner: Any, data: Table, progress: Progress) -> Iterator[tuple[EnsembleModel, float | None]]:
+    """The model, and then the same with its cross-validated error if that is needed."""
+    model = learner(data, part_of(progress, 0, 0.5))
+    curve = model.curve(part_of(progress, 0.5, 0.6))
+    yield model, None
+    yield model, learner.cross_validate(data, curve, part_of(progress, 0.6, 1))
 
 
 class OWEnsemble(LearnerWidget):
@@ -58,9 +61,7 @@ class OWEnsemble(LearnerWidget):
         too_weak = Msg("Boosting kept {} of {}: the other rounds had an error of a half or more.")
 
     class Information(LearnerWidget.Information):
-        in_time = Msg(
-            "The curve is the training error: a bag would hold the future of the rows it leaves out."
-        )
+        in_time = Msg("The curve is the training error: out-of-bag error is not valid for time-ordered data.")
 
     method = Setting("bagging")
     members = Setting(10)
@@ -152,10 +153,22 @@ class OWEnsemble(LearnerWidget):
     def commit(self) -> None:
         self._sent = self.create_learner()
         self.Outputs.learner.send(self._sent)
-        self.on_done(None)
+        self._show(None)
         self.compute(None if self.data is None else partial(_fit, for_model_output(self._sent), self.data))
 
-    def on_done(self, result: EnsembleModel | None) -> None:
+    def on_partial_result(self, result: tuple[EnsembleModel, float | None]) -> None:
+        self._show(result[0])
+
+    def on_done(self, result: tuple[EnsembleModel, float | None]) -> None:
+        model, error = result
+        if model is not self.model:
+            self._show(model)
+        if error is not None:
+            self.summary.setText(
+                f"{self.summary.text()} Cross-validated, as new data will give: {number(error)}."
+            )
+
+    def _show(self, result: EnsembleModel | None) -> None:
         self.model = result
         self.Outputs.model.send(result)
         self.Warning.too_weak.clear()

@@ -207,7 +207,7 @@ def test_explanations_show_each_views_say_beside_the_stacks(iris):
 
 
 def test_comparing_combiners_fits_no_view_again(log):
-    X, y, _ = numbered_rows()
+    X, y, _ = numbered_rows(120)
     model = MultiViewStackingLearner(RecordingLearner(), LogisticRegressionLearner(), views=VIEWS, k=2)(
         as_table(X, y)
     )

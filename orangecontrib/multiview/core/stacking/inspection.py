@@ -1,6 +1,5 @@
 """What a fitted stack can report in either API, without fitting any base learner again."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,13 +8,9 @@ import numpy as np
 from ...persistence import Saved
 from ..base import Predictor
 from ..data.dataset import Dataset, Features
-from ..parallel import Progress
-from .combiners.base import Combiner, own_folds
 from .combiners.learned import MetaLearner, MetaModel
 from .combiners.meta_features import MetaFeatures
-from .missing_views import Combinations
 from .model import FittedStack
-from .out_of_fold import HeldOut
 
 
 @dataclass(frozen=True)
@@ -76,32 +71,3 @@ def score(predictions: np.ndarray, data: Dataset) -> float:
     """Accuracy, or R2, over the rows that have a prediction."""
     rows = np.flatnonzero(~np.isnan(predictions[:, 0]))
     return data.target.score(predictions[rows], data.y[rows]) if len(rows) else np.nan
-
-
-def view_scores(fitted: FittedStack) -> dict[str, float]:
-    """Each view's `score` on its held-out predictions."""
-    held_out = fitted.held_out
-    predicted = predict_per_view(fitted, held_out.predictions, held_out.data.features)
-    return {view: score(predictions, held_out.data) for view, predictions in predicted.items()}
-
-
-def compare_combiners(fitted: FittedStack, combiners: Iterable[Combiner], progress: Progress) -> np.ndarray:
-    """For each combiner, its mean loss and its `score`, cross-validated on the held-out predictions."""
-    rows, seed = fitted.held_out.covered, fitted.combinations.seed
-    predictions, data = fitted.held_out.predictions[:, rows], fitted.held_out.data.take(rows)
-    if not (folds := own_folds(data, seed)):
-        raise ValueError("There are too few held-out rows, or groups, to compare combiners.")
-    tested, results, combiners = data.take(np.concatenate([fold.test for fold in folds])), [], list(combiners)
-    for number, combiner in enumerate(combiners):
-        on_views = [
-            i for i, member in enumerate(fitted.members) if not (member.spans and combiner.selects_views)
-        ]
-        parts: list[np.ndarray] = []
-        for train, test in folds:
-            progress((number + len(parts) / len(folds)) / len(combiners))
-            fit = Combinations(
-                combiner, HeldOut(fitted.members, predictions[:, train], data.take(train)), seed
-            )
-            parts.append(fit.among(on_views).predict(predictions[:, test], data.features.take(test)))
-        results.append([tested.losses(np.vstack(parts)).mean(), score(np.vstack(parts), tested)])
-    return np.array(results)

@@ -9,11 +9,12 @@ from ...core.adapters.out_of_bag import OUT_OF_BAG
 from ...core.base import Trainer, seed_from
 from ...core.data.dataset import Dataset
 from ...core.ensembles.bagging import Bag, can_replace_folds
-from ...core.ensembles.base import check_size
+from ...core.ensembles.base import Curve, check_size
 from ...core.ensembles.boosting import Boost
+from ...core.ensembles.cross_validation import cross_validated_error, needs_folds
 from ...core.ensembles.trees import OnRandomColumns, Tree
 from ...core.limits import check_count
-from ...core.parallel import Progress
+from ...core.parallel import Progress, no_progress
 from ..adapters.orange import adapt
 from ..base import EngineLearner
 from ..data.training import Training
@@ -65,6 +66,15 @@ class _EnsembleLearner(EngineLearner):
             return super().marks_for(data)
         marks = self.learner.marks_for(data)  # a stack may have its own views, and remember a group
         return marks if self.remembered is None else self.remembered.complete(marks, data)
+
+    def cross_validate(self, data: Table, curve: Curve, progress: Progress = no_progress) -> float | None:
+        """Return the error in five folds, or None if the model's `curve` already gives that on new data."""
+        training = self.prepare(data)
+        if not needs_folds(curve, training.data):
+            return None
+        return cross_validated_error(
+            self.ensemble(training), training.data, seed_from(self.random_state), progress
+        )
 
     def fit_training(self, training: Training, progress: Progress) -> EnsembleModel:
         ensemble = self.ensemble(training)

@@ -121,7 +121,8 @@ class MultiViewStackingLearner(EngineLearner):
 
     def fit_training(self, training: Training, progress: Progress) -> MultiViewStackingModel:
         assert isinstance(training, Task)
-        return MultiViewStackingModel(training.stack.fit(training.data, training.seed, progress), training)
+        fitted = training.stack.fit(training.data, training.seed, progress)
+        return MultiViewStackingModel(fitted, training, training.stack)
 
     def prepare(self, data: Table) -> Task:
         """Check the data and the parameters, and fit nothing."""

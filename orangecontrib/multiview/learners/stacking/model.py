@@ -1,18 +1,22 @@
 """The fitted stack as an Orange model."""
 
+import warnings
 from copy import copy
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 from Orange.data import Domain, Table
 
-from ...core.exceptions import numbered
+from ...core.exceptions import LearnerError, ViewWarning, numbered
 from ...core.parallel import Progress, no_progress
 from ...core.stacking import inspection
 from ...core.stacking.build import COMBINERS
 from ...core.stacking.combiners.balance import asking_for_weights
 from ...core.stacking.combiners.learned import MetaLearner
+from ...core.stacking.cross_validation import CrossValidation
 from ...core.stacking.model import FittedStack
+from ...core.stacking.stack import Stack
 from ...core.views.absent import Needs
 from ...core.views.selection import VIEW_SEPARATOR
 from ..base import EngineModel
@@ -46,9 +50,42 @@ class MultiViewStackingModel(EngineModel):
     (5, 150, 3)
     """
 
-    def __init__(self, stack: FittedStack, training: Training) -> None:
+    _trainer: Stack | None = None
+    #: The views' scores. They outlast the training rows, which it takes to compute them.
+    _view_scores: dict[str, float] | None = None
+
+    def __init__(self, stack: FittedStack, training: Training, trainer: Stack | None = None) -> None:
         super().__init__(stack, training)
-        self._training_rows = training.rows
+        self._training_rows, self._trainer = training.rows, trainer
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return {name: value for name, value in state.items() if name not in ("_trainer", "_cross_validation")}
+
+    def saved_state(self) -> dict[str, Any]:
+        if self.original_data is not None:
+            try:
+                self._scores()
+            except LearnerError as error:  # the model itself must not be lost
+                warnings.warn(
+                    f"The model is saved without the views' scores. {error}", ViewWarning, stacklevel=2
+                )
+                unscored = copy(self)
+                unscored._view_scores = dict.fromkeys(self.stack.members_by_view, np.nan)
+                return unscored.saved_state()
+        return super().saved_state()
+
+    @cached_property
+    def _cross_validation(self) -> CrossValidation:
+        if self.original_data is None or self._trainer is None:
+            return CrossValidation(self.stack)
+        features = partial(_features, self.original_data, self._used, self._training_rows)
+        return CrossValidation(self.stack, (self._trainer, features))
+
+    def _scores(self) -> dict[str, float]:
+        if self._view_scores is None:
+            self._view_scores = self._cross_validation.view_scores()
+        return self._view_scores
 
     @property
     def stack(self) -> FittedStack:
@@ -81,6 +118,7 @@ class MultiViewStackingModel(EngineModel):
         for view, positions in self.stack.members_by_view.items():
             model = models[view] = copy(self)
             model.predictor, model.name = self.stack.only(positions), view
+            model._view_scores = None
         return models
 
     @property
@@ -121,30 +159,31 @@ class MultiViewStackingModel(EngineModel):
             raise ValueError("A saved model keeps no training table.")
         return self.original_data[self._training_rows[self.stack.held_out.covered]]
 
-    def explain(self, data: Table | None = None) -> Table:
+    def explain(self, data: Table | None = None, progress_callback: Progress = no_progress) -> Table:
         """Return the data, with each view's prediction beside the stack's.
 
         Parameters
         ----------
         data : Table, default=None
-            By default it is the training rows, and the views' predictions are the held-out ones.
+            By default it is the training rows, each predicted by models that did not learn from it.
+        progress_callback : callable, optional
 
         Returns
         -------
         explained : Table
         """
-        held_out = self.stack.held_out
+        stack = self.stack
         if data is None:
-            data, predictions = self._covered_rows(), held_out.predictions[:, held_out.covered]
-            passed = held_out.data.features.take(held_out.covered)
+            data, rows, validation = self._covered_rows(), stack.held_out.covered, self._cross_validation
+            every = range(len(stack.members))
+            combined = validation.predict(stack.combinations.combiner, every, progress_callback)[rows]
+            predicted = {view: predictions[rows] for view, predictions in validation.by_view().items()}
         else:
             features = self.features_of(data)
-            predictions, passed = (
-                self.stack.predict_members(features),
-                features.select(self.stack.pass_through),
-            )
-        predicted = inspection.predict_per_view(self.stack, predictions, passed)
-        predicted[numbered([*predicted, "Stack"])[-1]] = self.stack.combinations.predict(predictions, passed)
+            predictions = stack.predict_members(features)
+            predicted = inspection.predict_per_view(stack, predictions, features.select(stack.pass_through))
+            combined = stack.combine(predictions, features)
+        predicted[numbered([*predicted, "Stack"])[-1]] = combined
         return with_predictions(data, self.domain.class_var, predicted)
 
     def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
@@ -157,7 +196,7 @@ class MultiViewStackingModel(EngineModel):
         """
         own = self.stack.combinations.combiner
         combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
-        numbers = inspection.compare_combiners(self.stack, combiners, progress_callback)
+        numbers = self._cross_validation.compare(combiners, progress_callback)
         columns = self.stack.held_out.data.target.headings
         return labelled_table("Combiners", columns, numbers, {"Combiner": [each.name for each in combiners]})
 
@@ -181,6 +220,11 @@ class MultiViewStackingModel(EngineModel):
             ]
             for title, key in (("Learners", "learner"), ("Held out by", "held_out_by"))
         }
-        numbers = np.array([[*self.view_weights.values()], [*inspection.view_scores(self.stack).values()]]).T
+        scores = self._scores()
+        numbers = np.array([[*self.view_weights.values()], [*scores.values()]]).T
         columns = ["Weight", f"Held-out {self.stack.held_out.data.target.headings[1]}"]
         return labelled_table("View weights", columns, numbers, {"View": list(by_view), **details})
+
+
+def _features(table: Table, columns: list[int], rows: np.ndarray) -> TableFeatures:
+    return TableFeatures.of(table).select(columns).take(rows)

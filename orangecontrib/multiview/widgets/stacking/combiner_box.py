@@ -31,7 +31,7 @@ META_FEATURES = {
 
 
 class CombinerBox:
-    """Edits the `owner`'s settings `combiner`, `meta_features`, `pass_through`, `all_views` and `balanced`."""
+    """Edits the `owner`'s `combiner`, `meta_features`, `pass_through`, `all_views` and `balanced`."""
 
     def __init__(self, owner: Any, changed: Callable[[], None]) -> None:
         self.owner, self.changed = owner, changed
