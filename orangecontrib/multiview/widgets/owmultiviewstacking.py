@@ -208,6 +208,10 @@ class OWMultiViewStacking(LearnerWidget):
     def _compare(self) -> None:
         self.compute(partial(with_combiners, self.fit))
 
+    def on_partial_result(self, result: Fit) -> None:
+        if result.view_weights is None:
+            self.on_done(result)
+
     def on_done(self, result: Fit) -> None:
         self._show(result)
         if result.combiners is None:
@@ -221,7 +225,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.Warning.unseen_classes(" ".join(notes), shown=bool(notes))
         asking = [] if fit.model is None or self.balanced else fit.model.weighted_learners
         self.Information.weighted(quoted(asking), shown=bool(asking))
-        self.compare_button.setEnabled(fit.model is not None)
+        self.compare_button.setEnabled(fit.view_weights is not None)
         self.tabs.show_fit(fit, self._combiner_title)
 
     def _send(self) -> None:

@@ -1,6 +1,6 @@
 """What Multi-View Stacking computes from data, and the tabs that show it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from AnyQt.QtGui import QStandardItemModel
 from AnyQt.QtWidgets import QAbstractItemView, QTabWidget
 from Orange.data import Table
 
-from ...core.parallel import Progress
+from ...core.parallel import Progress, part_of
 from ...learners.chunks.learner import ChunkModel
 from ...learners.stacking.learner import MultiViewStackingLearner
 from ...learners.stacking.model import MultiViewStackingModel
@@ -34,12 +34,14 @@ class Fit(NamedTuple):
     combiners: Table | None = None
 
 
-def fit_stack(learner: MultiViewStackingLearner, data: Table, progress: Progress) -> Fit:
-    """The model and its tables."""
-    model = learner(data, progress)
-    tables = model.meta_features(), model.weights_table(), model.member_weights_table(), model.explain()
+def fit_stack(learner: MultiViewStackingLearner, data: Table, progress: Progress) -> Iterator[Fit]:
+    """The model at once, and then with its tables, whose held-out figures can take further fits."""
+    model = learner(data, part_of(progress, 0, 0.6))
     rules = Listing.of(model.meta_model.predictor) if isinstance(model.meta_model, ChunkModel) else None
-    return Fit(model, *tables, rows_lacking(model.original_data), rules)
+    fit = Fit(model, model.meta_features(), member_weights=model.member_weights_table(), rules=rules)
+    yield (fit := fit._replace(lacking=rows_lacking(model.original_data)))
+    explanations = model.explain(progress_callback=part_of(progress, 0.6, 1))
+    yield fit._replace(view_weights=model.weights_table(), explanations=explanations)
 
 
 def with_combiners(fit: Fit, progress: Progress) -> Fit:
