@@ -103,6 +103,7 @@ def test_rows_in_time_order_show_the_training_error(canvas, widget):
     X, y = two_views()
     canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(when=np.arange(120.0)), y), time="when"))
     assert widget.summary.text().startswith("Training")
+    assert "Cross-validated" in widget.summary.text()
     assert widget.Information.in_time.is_shown()
 
 

@@ -345,3 +345,27 @@ def test_only_columns_with_no_mark_are_warned_of(canvas, widget):
     data.domain["petal width"].attributes["multiview"] = []
     canvas.send(widget.Inputs.data, data.copy())
     assert not widget.Warning.coverage.is_shown()
+
+
+def test_the_switch_balances_classes_and_leaves_numbers_alone(canvas, widget):
+    widget.controls.balanced.click()
+    assert canvas.output(widget.Outputs.learner).class_weight == "balanced"
+    assert "Balanced" in canvas.report(widget)
+    X, _ = two_views()
+    canvas.send(widget.Inputs.data, assign_views(as_table(X, X["a_1"] + X["b_1"])))
+    assert not widget.controls.balanced.isEnabled()
+    assert canvas.output(widget.Outputs.explanations) is not None
+
+
+def test_a_balance_that_a_learner_asked_for_is_named(canvas, widget):
+    assert not widget.Information.weighted.is_shown()
+    canvas.send(widget.Inputs.learners, LogisticRegressionLearner(class_weight="balanced"), 1)
+    assert "'logistic regression'" in str(widget.Information.weighted)
+
+
+def test_the_model_is_sent_though_its_held_out_figures_fail(canvas, iris):
+    widget = canvas.open(OWMultiViewStacking)
+    canvas.send(widget.Inputs.learners, KNNLearner(25), 1)
+    canvas.send(widget.Inputs.data, iris[::5])
+    assert canvas.output(widget.Outputs.model) is not None
+    assert "held-out figures need fits on fewer rows" in str(widget.Error.failed)
