@@ -164,9 +164,7 @@ class OWEnsemble(LearnerWidget):
         if model is not self.model:
             self._show(model)
         if error is not None:
-            self.summary.setText(
-                f"{self.summary.text()} Cross-validated, as new data will give: {number(error)}."
-            )
+            self.summary.setText(f"{self.summary.text()} Cross-validated: {number(error)}.")
 
     def _show(self, result: EnsembleModel | None) -> None:
         self.model = result

@@ -9,6 +9,8 @@ from ..splitters.rule import split_groups
 NEGLIGIBLE_ERROR = 0.03
 #: Below the first number of cases a standard error cannot be trusted, and from the second on it is small.
 FEW_CASES, MANY_CASES = 100, 1000
+#: The jackknife leaves out one unit at a time, or several where it would score more rows than this.
+MOST_ROWS_SCORED = 1_000_000
 
 
 def count_cases(data: Dataset) -> int:
@@ -22,7 +24,7 @@ def is_precise(predictions: np.ndarray, data: Dataset) -> bool:
     if not len(rows := np.flatnonzero(~np.isnan(predictions[:, 0]))):
         return True
     predictions, data = predictions[rows], data.select(()).take(rows)
-    n_cases, blocks = count_cases(data), _units(data) % FEW_CASES
+    n_cases, blocks = count_cases(data), _units(data) % max(FEW_CASES, MOST_ROWS_SCORED // len(data))
     if not FEW_CASES <= n_cases < MANY_CASES or not blocks.any():
         return n_cases >= MANY_CASES
     without = (blocks != block for block in range(blocks.max() + 1))
