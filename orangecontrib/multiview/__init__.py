@@ -11,6 +11,7 @@ sys.meta_path.append(FormerModules())
 # Resolved on first use, so that importing `estimators` loads neither Orange nor Qt.
 _HOMES = {
     "LearnerError": "core.exceptions",
+    "LeakageWarning": "core.exceptions",
     "ViewWarning": "core.exceptions",
     "ChunkWarning": "core.chunks.trainer",
     "Holdout": "core.splitters",
