@@ -26,7 +26,10 @@ from orangecontrib.multiview.core.stacking.build import COMBINERS
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier
 from tests.apis import VIEWS, as_table, two_views
 
-pytestmark = pytest.mark.filterwarnings("error::orangecontrib.multiview.core.exceptions.ViewWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::orangecontrib.multiview.core.exceptions.ViewWarning",
+    "ignore:All but gives the target 'y' away. 'a_kind'",  # it does, so that a wrong match shows
+)
 
 
 def with_kind(values):

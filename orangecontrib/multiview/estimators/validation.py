@@ -22,6 +22,7 @@ from ..core.data.arrays import (
 )
 from ..core.data.dataset import Dataset, Features
 from ..core.data.dates import AmbiguousDatesError, look_like_dates, parsed_dates
+from ..core.data.doubts import warn_of
 from ..core.data.matrices import columns_of
 from ..core.data.spellings import first_spellings, match_columns
 from ..core.data.text import labels
@@ -31,6 +32,7 @@ from ..core.views.absent import Needs, check_absent_choice, settle_absent
 from ..core.views.selection import Columns
 from ..persistence import Saved
 from .matrices import checked, column_at, column_names
+from .suspects import doubts_about, order_notes
 from .views import Joined, holds_views, join, join_as_before
 
 
@@ -141,6 +143,7 @@ class FitInput:
         classification: bool,
         role_columns: Mapping[str, Any],
     ) -> None:
+        warn_of(order_notes(X, y))
         self.joined = join(X) if holds_views(X) else None
         self.X = X = checked(X if self.joined is None else self.joined.X)
         names, n_rows = column_names(X), X.shape[0]
@@ -173,7 +176,10 @@ class FitInput:
         if self.joined is not None:
             layout = replace(layout, own_names=self.joined.own_names)
         features = layout.features(layout.used_columns(self.X))
-        return *training_set(features, *self.target, self.weights, *self.roles), layout
+        data, rows = training_set(features, *self.target, self.weights, *self.roles)
+        if layout.frame_labels is not None:
+            warn_of(doubts_about(self.X, data, layout.categories))
+        return data, rows, layout
 
 
 def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, Target]:

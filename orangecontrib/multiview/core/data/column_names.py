@@ -8,7 +8,7 @@ _NUMBER = r"(?: ?(?:ids?|no|nr|num|number|code|name|key))?"
 _PEOPLE = "subject|subj|participant|patient|speaker|donor|individual|volunteer|respondent"
 _OTHER_SUBJECTS = (
     "person|user|animal|mouse|rat|cow|pig|dog|bird|child|infant|student|athlete|player|proband|host|"
-    "writer|pat|sub|pid|ptid|eid|usubjid|family|household|litter"
+    "writer|pat|sub|pid|rid|ptid|eid|usubjid|family|household|litter"
 )
 _SUBJECT = re.compile(rf"(?:(?:.* )?(?:{_PEOPLE})|{_OTHER_SUBJECTS}){_NUMBER}")
 _GROUP = re.compile(rf"group{_NUMBER}")
@@ -27,7 +27,13 @@ _TIMESTAMP = re.compile(
     rf"(?:(?:visit|sample|sampling|collection|recording|measurement|unix) )?"
     rf"(?:time ?stamp|date|date ?time){_UNIT}|unix ?time"
 )
-_CLOCK = re.compile(rf"(?:time|t|ts|seconds|elapsed(?: time)?){_UNIT}")
+_CLOCK = re.compile(rf"(?:time|t|ts|seconds|elapsed(?: time)?|(?:seconds|time) elapsed){_UNIT}")
+_WHEN = re.compile(r"day|datum|fecha|when|(?:date )?(?:collected|recorded|sampled|measured)(?: at| on)?")
+_FEATURE = re.compile(
+    r"(?:gene|transcript|probe(?: ?set)?|protein|peptide|otu|asv|taxon|metabolite|lipid|mirna|cpg|"
+    r"(?:ensembl|entrez|hgnc|hugo)(?: gene)?)s?(?: ?(?:id|name|symbol))?|symbol|id ref|feature(?: ?id)?"
+)
+_SAMPLE_CODE = re.compile(rf"(?:{_PEOPLE}|sample|mouse|s|p|pt|gsm|srr|err) ?\d.*|tcga .*")
 
 
 @lru_cache(maxsize=2**17)  # each of a wide table's names is asked about many times
@@ -69,6 +75,21 @@ def names_timestamp(name: str) -> bool:
 def names_time(name: str) -> bool:
     """Also such as "time", which may say how long instead."""
     return names_timestamp(name) or bool(_CLOCK.fullmatch(_words(name)))
+
+
+def names_day(name: str) -> bool:
+    """Such as "day" and "collected", which say when only if they hold dates."""
+    return bool(_WHEN.fullmatch(_words(name)))
+
+
+def names_features(name: str) -> bool:
+    """Such as "gene" and "OTU ID", which head the features of a table that has its samples in columns."""
+    return bool(_FEATURE.fullmatch(_words(name)))
+
+
+def is_sample_code(name: str) -> bool:
+    """Such as "S12" and "GSM4711"."""
+    return bool(_SAMPLE_CODE.fullmatch(_words(name)))
 
 
 def names_key(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ def parsed_dates(values: np.ndarray, name: str, day_first: bool | None = None) -
     """
     codes, distinct = pd.factorize(labels(values))
     known = np.asarray(distinct != "")
-    readings = [np.array([_seconds(text, order) for text in distinct]) for order in (True, False)]
+    readings = readings_of(distinct)
     failures = [np.flatnonzero(np.isnan(reading) & known) for reading in readings]
     if all(map(len, failures)):
         bad = min(failures, key=len)[0]
@@ -58,6 +58,12 @@ def parsed_dates(values: np.ndarray, name: str, day_first: bool | None = None) -
             "Say which."
         )
     return readings[0 if day_first else 1][codes]
+
+
+def readings_of(texts: Iterable[str]) -> list[np.ndarray]:
+    """The texts in seconds, with the day first and with the month first. NaN where one is no such date."""
+    texts = list(texts)
+    return [np.array([_seconds(text, order) for text in texts]) for order in (True, False)]
 
 
 def _seconds(text: str, day_first: bool) -> float:

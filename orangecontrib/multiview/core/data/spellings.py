@@ -82,11 +82,15 @@ def first_spellings(subjects: Sequence[str]) -> np.ndarray:
 
 def twin_class_notes(classes: Iterable[object]) -> list[str]:
     """A sentence on the classes that differ only in capitals, spaces, a full stop or Unicode form."""
-    texts = (name for name in classes if isinstance(name, str))
-    spelled = _grouped(texts, lambda name: plain_spelling(name).replace(" ", "").rstrip("."))
-    if twins := [name for names in spelled.values() if len(names) > 1 for name in names]:
+    if twins := twins_among(name for name in classes if isinstance(name, str)):
         return [f"These classes are spelled nearly alike, but count as different: {quoted(twins)}."]
     return []
+
+
+def twins_among(texts: Iterable[str]) -> list[str]:
+    """Those that differ from another only in capitals, spaces, a full stop or Unicode form."""
+    spelled = _grouped(texts, lambda name: plain_spelling(name).replace(" ", "").rstrip("."))
+    return [name for names in spelled.values() if len(names) > 1 for name in names]
 
 
 def _grouped(texts: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:

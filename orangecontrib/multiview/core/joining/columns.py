@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.column_names import names_key, names_row_number, names_time, names_timestamp, names_visit
+from ..data.dates import look_like_dates
 from ..data.text import match_spellings, spelling_key
+from .moments import match_dates
 
 #: With a larger share of distinct values, repeats are slips and not repeated measures.
 MOSTLY_DISTINCT = 0.75
@@ -18,6 +20,8 @@ MOSTLY_DISTINCT = 0.75
 FEWEST_NUMBERS = 10
 #: R puts an X before a column's name that starts with a digit.
 _PREFIX_OF_R = re.compile(r"^X(?=\d)")
+#: The zeros of S007, once it is in small letters and without punctuation.
+_PADDING = re.compile(r"(?<=[^\W\d])0+(?=\d)")
 _PADDED = re.compile(r"[X0]\d")
 _NUMBER = re.compile(r"X?-?\d+(\.\d+)?")
 
@@ -74,6 +78,11 @@ class Column:
         return self.is_date or names_time(self.name)
 
     @cached_property
+    def holds_dates(self) -> bool:
+        """Whether it holds dates, which a reader may have left as text."""
+        return self.is_date or (self.numbers is None and look_like_dates(self.values[:5].to_numpy()))
+
+    @cached_property
     def is_row_number(self) -> bool:
         """Whether it holds numbers under no header, or under one such as "index"."""
         return not self.chosen and names_row_number(self.name) and self.numbers is not None
@@ -126,7 +135,7 @@ class Column:
         """The values' letters and digits: a quick way to rule out that two values are spelled alike."""
         text = "\n" + "\n".join([value.replace("\n", "") for value in self.values])
         text = re.sub(r"[^\w\n]|_", "", unicodedata.normalize("NFKC", text).casefold())
-        return pd.Index(re.sub(r"\n[x0]+", "\n", text).split("\n")[1:], dtype=object)
+        return pd.Index(re.sub(r"\n[x0]+", "\n", _PADDING.sub("", text)).split("\n")[1:], dtype=object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +147,7 @@ class Pair:
     places: np.ndarray  # for each of the right values, the same one's position among the left, or -1
     respelled: tuple[str, str] | None = None  # an example of two spellings that were taken for one
     clash: tuple[str, ...] = ()  # values that cannot be told apart once their spelling is ignored
+    is_ambiguous: bool = False  # dates that match in one way with the day first, and in another without
 
     @classmethod
     def of(cls, left: Column, right: Column) -> Self:
@@ -146,6 +156,12 @@ class Pair:
         exact = np.count_nonzero(places >= 0)
         if exact == min(len(left.values), len(right.values)) or (left.is_plain and right.is_plain):
             return cls(left, right, places)
+        if left.holds_dates and right.holds_dates and not (left.is_date and right.is_date):
+            by_date = match_dates(left.values, right.values, places)
+            if by_date is None:
+                return cls(left, right, places, clash=(left.values[0], right.values[0]), is_ambiguous=True)
+            if by_date is not places:
+                return cls(left, right, by_date)
         spare = np.ones(len(left.values), dtype=bool)
         spare[places[places >= 0]] = False
         alike = left.outlines[spare].intersection(right.outlines[places < 0])
@@ -194,7 +210,7 @@ class Pair:
 
 
 def _id_key(text: str) -> str:
-    return spelling_key(_PREFIX_OF_R.sub("", text))
+    return _PADDING.sub("", spelling_key(_PREFIX_OF_R.sub("", text)))
 
 
 def _twins(column: Column) -> tuple[str, ...]:

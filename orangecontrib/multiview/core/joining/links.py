@@ -187,7 +187,9 @@ def _refined(link: Link, singles: list[Link]) -> Link:
         return link
     is_part = names_subject if link.is_time else names_visit
     for single in singles:
-        if single.trust == Trust.FIRM and is_part(single.pairs[0].left.name) and link.contradicts(single):
+        part = single.pairs[0]
+        is_free = all(part.left is not old.left and part.right is not old.right for old in link.pairs)
+        if is_free and single.trust == Trust.FIRM and is_part(part.left.name) and link.contradicts(single):
             link = Link(link.pairs + single.pairs, link.trust)
     return link
 
@@ -232,6 +234,11 @@ def check_rivals(links: list[Link], table: str) -> None:
 def check_spelling(link: Link, table: str) -> None:
     """Stop if IDs match only once respelled, and respelling makes two of them the same."""
     for pair in link.pairs:
+        if pair.is_ambiguous:
+            raise ValueError(
+                f"The dates of '{pair.right.name}' in '{table}' match other rows with the day first than "
+                "with the month first. Write them as year-month-day in all tables."
+            )
         if pair.clash:
             raise ValueError(
                 f"The values of '{pair.right.name}' in '{table}' are spelled differently in another table, "

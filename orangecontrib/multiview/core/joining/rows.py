@@ -10,7 +10,9 @@ from ..data.column_names import names_row_number, names_visit, thing_named
 from ..data.text import spelling_key
 from ..exceptions import counted, quoted
 from .columns import MOSTLY_DISTINCT, Column, Pair
+from .errors import repeats_error, unmatched_error
 from .links import PICK_THE_KEY, Link, check_rivals, check_spelling, ranked_links
+from .position import check_order, is_same_everywhere
 from .trust import Trust
 
 
@@ -104,7 +106,7 @@ def match_rows(tables: Mapping[str, Sequence[Column]], lengths: Mapping[str, int
             if link.share_distinct[1] == 1:
                 matching.add(table, tables[table], link)
             elif table in starts:
-                raise _repeats(link, table)
+                raise repeats_error(link, table)
             else:
                 finer = table
         if not finer:
@@ -125,9 +127,15 @@ def _next_table(
         links = found[table] = ranked_links(matching.columns, tables[table])
         if links and links[0].trust >= Trust.WEAK and links[0].is_usable and links[0].shared:
             usable.append(table)
-            if links[0].unique_sides == 2 and links[0].is_named and links[0].trust == Trust.FIRM:
+            is_sure = links[0].unique_sides == 2 and links[0].is_named and links[0].trust == Trust.FIRM
+            if is_sure and not _awaits_bridge(links[0], [tables[t] for t in waiting if t != table]):
                 break
     if usable:
+        usable = [
+            table
+            for table in usable
+            if not _awaits_bridge(found[table][0], [tables[other] for other in usable if other != table])
+        ] or usable
         # A table with a row for each subject comes last, when all of the subjects' rows are known.
         table = max(usable, key=lambda t: (found[t][0].trust, found[t][0].unique_sides, found[t][0].is_named))
         link = found[table][0]
@@ -138,14 +146,22 @@ def _next_table(
     for table, links in found.items():
         _check_refusals(links, table)
     if len(matching.rows) > 1 or any(c.chosen for columns in tables.values() for c in columns):
-        raise _unmatched(tables, waiting[0])
+        raise unmatched_error(tables, waiting[0])
     for table in [*waiting, *matching.rows]:
         keys = [column for column in tables[table] if column.is_like_key]
         if any(column.may_repeat for column in tables[table]):
             keys += [column for column in tables[table] if column.may_repeat or names_visit(column.name)]
-        if not all(_is_same_everywhere(column, tables) for column in keys):
-            raise _unmatched(tables, table)
+        if not all(is_same_everywhere(column, tables) for column in keys):
+            raise unmatched_error(tables, table)
+    check_order(tables)
     return None
+
+
+def _awaits_bridge(link: Link, others: Sequence[Sequence[Column]]) -> bool:
+    """A table with both `rna_id` and `protein_id` says how they go together, even if they look alike."""
+    pair = link.pairs[0]
+    headers = {spelling_key(pair.left.name), spelling_key(pair.right.name)}
+    return len(headers) == 2 and any(headers <= {spelling_key(c.name) for c in some} for some in others)
 
 
 def _check_refusals(links: list[Link], table: str) -> None:
@@ -157,7 +173,7 @@ def _check_refusals(links: list[Link], table: str) -> None:
             chosen = any(pair.left.chosen or pair.right.chosen for pair in link.pairs)
             is_slip = link.share_distinct.max() > MOSTLY_DISTINCT and not link.is_time
             if chosen or not in_step or is_slip:
-                raise _repeats(link, table)
+                raise repeats_error(link, table)
         elif not in_step:
             raise ValueError(
                 f"The rows of '{table}' might be matched by {link}, but the values leave that in doubt. "
@@ -185,41 +201,3 @@ def _check_for_unmatched_ids(link: Link, table: str, *sides: Sequence[Column]) -
             f"The rows of '{table}' could be matched by {link}, but no value of its '{pairs[0].right.name}' "
             f"occurs in another table: {quoted(pairs[0].right.values[:3])}. {PICK_THE_KEY}"
         )
-
-
-def _is_same_everywhere(column: Column, tables: Mapping[str, Sequence[Column]]) -> bool:
-    return all(
-        any(np.array_equal(column.labels, other.labels) for other in columns) for columns in tables.values()
-    )
-
-
-def _repeats(link: Link, table: str) -> ValueError:
-    side = int(link.share_distinct[1] < 1)
-    columns = [(pair.left, pair.right)[side] for pair in link.pairs]
-    owner = table if side else next(iter(columns[0].sources))
-    codes = link.codes[side]
-    keys, rows, counts = np.unique(codes, return_index=True, return_counts=True)
-    repeated = rows[(counts > 1) & (keys >= 0)]
-    values = map(", ".join, zip(*(column.take(repeated).labels for column in columns), strict=True))
-    names = " + ".join(f"'{column.sources.get(owner, column.name)}'" for column in columns)
-    return ValueError(
-        f"In '{owner}', values of {names} are repeated: {quoted(values)}. "
-        "Remove the repeats, or match rows by several columns, such as subject and visit."
-    )
-
-
-def _unmatched(tables: Mapping[str, Sequence[Column]], table: str) -> ValueError:
-    keys = sorted(
-        (column for column in tables[table] if column.chosen or column.is_like_key or column.may_repeat),
-        key=lambda column: not column.is_named,
-    )
-    if not keys:
-        return ValueError(
-            f"'{table}' has no column with the other tables' IDs. Add one, or match by position."
-        )
-    return ValueError(
-        f"No value of '{keys[0].name}' in '{table}' occurs in another table's key: "
-        f"{quoted(keys[0].values[:4])}. "
-        "Choose the columns to match rows by, turn the tables whose samples are in columns, "
-        "or match by position if the rows are in the same order."
-    )

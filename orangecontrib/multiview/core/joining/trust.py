@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from scipy.stats import binom
 
-from ..data.column_names import thing_named
+from ..data.column_names import names_visit, thing_named
 from .columns import FEWEST_NUMBERS, MOSTLY_DISTINCT, Pair
 
 #: Unnamed columns of numbers are the same if so much overlap has a lower probability than this.
@@ -35,10 +35,18 @@ def trust_in(pair: Pair) -> Trust:
     return _trust_in_numbers(pair, named)
 
 
+def _is_visit_beside_id(pair: Pair) -> bool:
+    """A few visits are always among the IDs 1, 2, 3 and so on."""
+    few, many = sorted((pair.left, pair.right), key=lambda column: len(column.values))
+    return names_visit(few.name) and not names_visit(many.name) and len(few.values) < len(many.values)
+
+
 def _trust_in_numbers(pair: Pair, named: bool) -> Trust:
     """Small whole numbers overlap whatever they count, so the headers must vouch for them."""
     left, right = pair.left, pair.right
     things = {thing_named(left.name), thing_named(right.name)}
+    if named and not (left.chosen or right.chosen) and _is_visit_beside_id(pair):
+        return Trust.NONE
     same_values = pair.shared == len(left.values) == len(right.values)
     # A bare "id" that counts the rows may be no more than that.
     generic = any(not thing_named(column.name) and not column.counts_rows for column in (left, right))

@@ -8,6 +8,7 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ...core.data.column_names import (
+    names_day,
     names_group,
     names_id,
     names_subject,
@@ -28,6 +29,8 @@ FEWEST_GROUPS = 5
 FEWEST_SUBJECTS, FEWEST_UNNAMED_SUBJECTS = 3, 8
 #: Among more columns of numbers in no view than this, none is taken for a subject by its values alone.
 MOST_NUMBERS_SEARCHED = 30
+#: The evidence that takes a column out of its view: an ID's name, or one outcome for each value and more.
+CONVINCING = 3
 
 
 def _columns(data: Table) -> list[Variable]:
@@ -62,7 +65,7 @@ def likely_classes(data: Table, target: Variable) -> bool:
 def likely_group(
     data: Table, target: str | None = None, views: Mapping[str, list[str]] | None = None
 ) -> str | None:
-    """The column that most likely holds the subjects. One of the `views` needs a telling name for that."""
+    """The column that most likely holds the subjects. One of the `views` needs more evidence than others."""
     return next(iter(likely_subjects(data, target, views_by_column(dict(views or {})))), None)
 
 
@@ -75,8 +78,17 @@ def likely_subjects(data: Table, target: str | None, in_views: Mapping[str, obje
     named = [v for v in columns if names_subject(v.name) and _repeats(data, v, FEWEST_SUBJECTS)]
     named += [v for v in columns if names_group(v.name) and _repeats(data, v, FEWEST_GROUPS)]
     evidence = {variable: _evidence_of_subjects(data, variable, target) for variable in spare}
+    for variable in columns:
+        if variable.name in in_views and (found := evidence_in_view(data, variable, target)) >= CONVINCING:
+            evidence[variable] = found
     unnamed = sorted(filter(evidence.get, evidence), key=evidence.__getitem__, reverse=True)
     return [*dict.fromkeys(variable.name for variable in named + unnamed)]
+
+
+def evidence_in_view(data: Table, variable: Variable, target: str | None) -> int:
+    """How much speaks for a feature's being the subject. Numbers are measurements, unless named as IDs."""
+    is_measured = variable.is_continuous and not names_id(variable.name)
+    return 0 if is_measured else _evidence_of_subjects(data, variable, target)
 
 
 def _repeats(data: Table, variable: Variable, fewest: int) -> bool:
@@ -113,12 +125,13 @@ def _evidence_of_subjects(data: Table, variable: Variable, target: str | None) -
         return 0
     in_runs = count == 1 + np.count_nonzero(np.diff(codes[known]))
     are_codes = all(map(_CODE.fullmatch, filter(None, labels(cells[:30]))))
-    return 4 * is_id + 2 * one_outcome + in_runs + are_codes
+    is_balanced = np.ptp(np.bincount(codes[known])) == 0
+    return 4 * is_id + 2 * one_outcome + in_runs + are_codes or int(is_balanced)
 
 
 def likely_time(data: Table, certain: bool = False) -> str | None:
     """A column that is named like a time and holds one. A `certain` one has no gap and one reading."""
-    times = (v for v in _columns(data) if names_time(v.name) and _holds_times(data, v))
+    times = (v for v in _columns(data) if (names_time(v.name) or names_day(v.name)) and _holds_times(data, v))
     return next((v.name for v in times if not certain or v.is_time or _is_complete(data, v)), None)
 
 
@@ -128,6 +141,8 @@ def _holds_times(data: Table, variable: Variable) -> bool:
     cells = values_of(data, variable)
     if not variable.is_continuous:
         return look_like_dates(cells) or (names_timestamp(variable.name) and is_misread(data, variable))
+    if names_day(variable.name):
+        return False
     if names_timestamp(variable.name):
         return len(np.unique(cells)) > 2
     # A "time" may be a duration, but a clock ticks evenly.

@@ -3,7 +3,8 @@
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...core.data.column_names import names_group, names_id, names_subject, names_timestamp
+from ...core.data.column_names import names_day, names_group, names_id, names_subject, names_timestamp
+from ...core.data.doubts import giveaway_notes, id_notes, subject_notes, twin_category_notes
 from ...core.data.giveaways import giveaways
 from ...core.data.text import FEW_CATEGORIES, labels, signs_agree, spelling_key
 from ...core.exceptions import counted, quoted
@@ -25,8 +26,8 @@ def suspect_columns(data: Table) -> list[str]:
     -------
     list of str
         Sentences on columns that look like a subject, an ID or a time but are not treated so, on features
-        that all but give the target away, on classes that are spelled nearly alike, and on rows that have
-        no target.
+        that all but give the target away, on categories and classes that are spelled nearly alike, and on
+        rows that have no target.
 
     Examples
     --------
@@ -34,36 +35,35 @@ def suspect_columns(data: Table) -> list[str]:
     >>> suspect_columns(assign_views(Table("iris")))
     []
     """
+    return doubts_about(data) + (_notes_on_target(data) if data.domain.class_var else [])
+
+
+def doubts_about(data: Table) -> list[str]:
+    """The sentences on the columns beside the target, which scripts get as warnings."""
     marks, domain = marks_of(data.domain), data.domain
-    in_views = views_by_column(marks.views)
+    in_views, target = views_by_column(marks.views), domain.class_var and domain.class_var.name
     counters = _counting_rows(data)
+    found = likely_subjects(data, target, in_views) if marks.group is None else []
     features = [
         variable.name
         for position, variable in enumerate(domain.attributes)
         if variable.name in in_views
         and not is_word_count(variable)
-        and (position in counters or names_id(variable.name) or _is_like_subject(data, variable))
+        and (position in counters or variable.name in found or _is_like_id(data, variable))
     ]
-    notes = []
-    if features:
-        notes.append(f"Used as a feature, but looks like a subject or an ID: {quoted(features)}.")
-    if marks.group is None:
-        found = likely_subjects(data, domain.class_var and domain.class_var.name, in_views)
-        if subjects := [name for name in found if name not in in_views and name != marks.time]:
-            notes.append(f"Looks like a subject, but is not set as the group: {quoted(subjects)}.")
-        if marks.time is None and (time := likely_time(data)) and names_timestamp(time):
-            notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
-    return notes + (_notes_on_target(data, in_views) if domain.class_var else [])
+    notes = id_notes(features)
+    notes += subject_notes([name for name in found if name not in in_views and name != marks.time])
+    if not marks.roles and (time := likely_time(data)) and (names_timestamp(time) or names_day(time)):
+        notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
+    if target:
+        leaks = (domain.attributes[i].name for i in giveaways(data.X, data.Y, domain.has_discrete_class))
+        notes += giveaway_notes(target, [name for name in leaks if name in in_views])
+    categories = {v.name: v.values for v in domain.attributes if v.is_discrete and v.name in in_views}
+    return notes + twin_category_notes(categories)
 
 
-def _notes_on_target(data: Table, in_views: dict[str, list[str]]) -> list[str]:
+def _notes_on_target(data: Table) -> list[str]:
     target, notes = data.domain.class_var, []
-    telling = (data.domain.attributes[i].name for i in giveaways(data.X, data.Y, target.is_discrete))
-    if leaks := [name for name in telling if name in in_views]:
-        notes.append(
-            f"All but gives the target '{target.name}' away: {quoted(leaks)}. "
-            "Leave it out, unless it is known before the target is."
-        )
     classes = grouped((spelling_key(value), value) for value in getattr(target, "values", ()))
     for alike in classes.values():
         if len(alike) > 1 and all(signs_agree(alike[0], value) for value in alike):
@@ -83,9 +83,9 @@ def _counting_rows(data: Table) -> set[int]:
     return {int(position) for position in starting if (np.diff(data.X[:, position]) > 0).all()}
 
 
-def _is_like_subject(data: Table, variable: Variable) -> bool:
+def _is_like_id(data: Table, variable: Variable) -> bool:
     """By its name, or by many labels that come in unbroken runs."""
-    if names_subject(variable.name) or names_group(variable.name):
+    if names_id(variable.name) or names_subject(variable.name) or names_group(variable.name):
         return True
     if variable.is_continuous or (variable.is_discrete and len(variable.values) < FEW_CATEGORIES):
         return False

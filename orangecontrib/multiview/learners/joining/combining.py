@@ -8,10 +8,11 @@ import pandas as pd
 import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 
-from ...core.data.column_names import names_key, names_row_number, names_subject
+from ...core.data.column_names import names_id, names_key, names_row_number, names_subject
 from ...core.exceptions import numbered
 from ...core.joining.columns import FEWEST_NUMBERS
 from ...core.joining.rows import Matching
+from ..data.cells import is_word_count
 from ..views.assignment import candidates, with_numbers
 from ..views.marks import is_left_out, marked
 from .names import JOINER
@@ -100,7 +101,8 @@ class Combination:
         namesakes: dict[tuple[str, ...], list[str]] = {}
         for column, owners in list(self._owners.items()):
             are_features = all(column in features[name] for name in owners)
-            if len(owners) == 1 and are_features and owners[0] != self.details and column not in self.roles:
+            is_own = len(owners) == 1 and are_features and owners[0] != self.details
+            if is_own and column not in self.roles and not _is_spare_id(self.tables[owners[0]], column):
                 continue
             is_key = len(owners) > 1 and names_key(column) and not self._is_measured(column, owners)
             if are_features and len(owners) > 1 and column not in self.roles and not is_key:
@@ -171,6 +173,14 @@ class Combination:
             if table.has_weights()
         }
         return pd.DataFrame(given).bfill(axis=1).iloc[:, 0].fillna(1).to_numpy(copy=True) if given else None
+
+
+def _is_spare_id(table: Table, name: str) -> bool:
+    """Whether it is an ID beside the key, such as a laboratory's own number for each sample."""
+    if not names_id(name) or len(table) < FEWEST_NUMBERS or is_word_count(table.domain[name]):
+        return False
+    cells = table.get_column(name)
+    return table.domain[name].is_primitive() and not (cells % 1).any() and len(np.unique(cells)) == len(cells)
 
 
 def _row_numbers(table: Table) -> list[str]:

@@ -1,6 +1,5 @@
 """Several tables as the views of one."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,18 +7,20 @@ from typing import Any
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...core.data.column_names import names_subject, thing_named
-from ...core.exceptions import ViewWarning, counted, numbered, quoted
-from ...core.joining.orientation import tables_to_turn
+from ...core.data.column_names import names_subject
+from ...core.data.doubts import warn_of
+from ...core.exceptions import counted, numbered, quoted
 from ...core.joining.rows import Matching, by_position, match_rows
 from ..data.cells import blank_rows, summary_rows
 from ..data.matching import with_spelling
 from ..data.roles import likely_group, likely_outcome, likely_target, likely_time
+from ..data.suspects import doubts_about
 from ..views.assignment import with_marks
 from ..views.marks import Marks, marks_of
 from .combining import Combination
 from .keys import check_header, key_columns, own_spellings, possible_keys
-from .turning import header_of, turned
+from .orientation import check_shift, find_turned
+from .turning import turned
 
 DETAILS = "details"
 
@@ -75,8 +76,7 @@ def join_views(tables: Mapping[str, Table], on: Any = None, *, details: Table | 
     }
     joiner = Joiner(every, name, keys)
     table = joiner.join()
-    for note in joiner.notes:
-        warnings.warn(note, ViewWarning, stacklevel=2)
+    warn_of(joiner.notes + doubts_about(table))
     return table
 
 
@@ -110,12 +110,16 @@ class Joiner:
             raise ValueError("There are no tables to join.")
         self.sources = {name: Source(name) for name in self.tables}
         self._drop_empty_rows()
+        as_read = dict(self.tables)
         self._turn()
         for name, table in self.tables.items():
             self.sources[name].options = [variable.name for variable in possible_keys(table)]
             self.sources[name].n_rows = len(table)
         self.tables = dict(zip(self.tables, alike_in_spelling([*self.tables.values()]), strict=True))
         matching = self._match()
+        for name, table in as_read.items():
+            if self.sources[name].turned:
+                check_shift(name, table, matching)
         self._describe(matching)
         return self._combined(matching)
 
@@ -140,19 +144,14 @@ class Joiner:
         self._turn_these([name for name in self.tables if self.turns.get(name)])
         if [] in self.keys.values() or len(self.tables) == 1:
             return
-        open_to_turning = {
-            name: header_of(name, table)
+        undecided = [
+            name
             for name, table in self.tables.items()
             if name not in self.turns and not own_spellings(table, self.keys.get(name, []))
-        }
-        if open_to_turning:
-            columns = {name: key_columns(name, table) for name, table in self.tables.items()}
-            upright = {
-                name: 2 * (name not in open_to_turning or name == self.details or bool(likely_target(table)))
-                + any(thing_named(column.name) in ("sample", "subject") for column in columns[name])
-                for name, table in self.tables.items()
-            }
-            found = tables_to_turn(columns, open_to_turning, upright)
+        ]
+        if undecided:
+            found, notes = find_turned(self.tables, undecided, self.details)
+            self.notes += notes
             self._turn_these([name for name in self.tables if name in found])
 
     def _turn_these(self, names: Sequence[str]) -> None:

@@ -1,13 +1,14 @@
 """Turns a table that has a column for each sample, as omics tables do."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table, Variable
 
-from ...core.data.column_names import names_row_number
+from ...core.data.column_names import names_features, names_row_number
 from ...core.data.text import MISSING_MARKERS_AMONG_NUMBERS, label, labels, meant_as_numbers
 from ...core.exceptions import numbered
 from ...core.joining.columns import Column
@@ -67,16 +68,33 @@ def _samples_and_descriptions(table: Table) -> tuple[list[Variable], list[Variab
     def holds_numbers(variable: Variable) -> bool:
         if names_row_number(variable.name) and variable is variables[0] and not variable.name.isdigit():
             return False
-        if _NAMES_FEATURES.fullmatch(variable.name):
+        if _NAMES_FEATURES.fullmatch(variable.name) or names_features(variable.name):
             return False
         return variable.is_continuous or _parsed(labels_of(start, variable))[1].mean() < 0.5
 
     samples = {variable.name for variable in variables if holds_numbers(variable)}
-    if len(samples) < sum(variable.is_discrete for variable in variables) / 2:  # such as genotypes
-        samples |= {variable.name for variable in variables if variable.is_discrete}
+    samples |= _samples_of_words(start)
     descriptions = [variable for variable in variables if variable.name not in samples]
     descriptions.sort(key=lambda v: (not v.is_continuous, len(set(labels_of(start, v)))), reverse=True)
     return [variable for variable in variables if variable.name in samples], descriptions
+
+
+def _samples_of_words(start: Table) -> set[str]:
+    """The samples of a table that has rows of words, such as genotypes or diagnoses."""
+    variables = start.domain.variables + start.domain.metas
+    texts = {v.name: labels_of(start, v) for v in variables if not v.is_continuous}
+    are_words = {name: _parsed(cells)[1] for name, cells in texts.items()}
+    if np.max(sum(are_words.values())) <= len(variables) * 0.6:
+        return set()
+    uses = Counter(text for cells in texts.values() for text in set(cells))
+    # What describes the features is all words, and no other column has them.
+    names = [n for n in texts if are_words[n].all() and all(uses[text] == 1 for text in texts[n])]
+    return texts.keys() - names if len(names) <= len(texts) / 2 else set()
+
+
+def feature_header(table: Table) -> str:
+    """The header of the column that would name the features if the table were turned."""
+    return next((variable.name for variable in _samples_and_descriptions(table)[1]), "")
 
 
 def _parsed(texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

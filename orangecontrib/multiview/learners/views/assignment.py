@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 
+from ...core.data.doubts import warn_of
 from ...core.data.text import match_spellings
 from ...core.exceptions import quoted
 from ...core.limits import check_views
@@ -14,6 +15,7 @@ from ...core.views.detection import Proposal, propose_views
 from ...core.views.selection import Columns, by_name, repeated, resolve_views
 from ..data import cells
 from ..data.roles import likely_target
+from ..data.suspects import doubts_about
 from ..data.tables import rearranged
 from ..joining.names import JOINER
 from .marks import Marks, is_left_out, lineage, marked, marks_of, views_by_column
@@ -68,7 +70,9 @@ def assign_views(
         raise ValueError(f"{why_no_views(data)} Pass views to say which columns belong together.")
     check_views(views)
     marks = Marks(views, roles.group, roles.time)
-    return with_marks(data, marks, target_name, as_classes, day_first=day_first)
+    table = with_marks(data, marks, target_name, as_classes, day_first=day_first)
+    warn_of(doubts_about(table))
+    return table
 
 
 def _marked_views(marks: Marks, reserved: dict[str, str]) -> Proposal:
