@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.naive_bayes import GaussianNB
 
 from orangecontrib.multiview import ViewWarning, assign_views, join_views
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier
@@ -24,14 +23,14 @@ def mark(frame, group=None):
 
 
 def fit(frame, group=None, y=Y):
-    return MultiViewStackingClassifier(VIEWS, GaussianNB(), group=group, n_jobs=1).fit(frame, y)
+    return MultiViewStackingClassifier(VIEWS, k=2, group=group, n_jobs=1).fit(frame, y)
 
 
-@pytest.mark.filterwarnings("ignore:In no view")
 @pytest.mark.parametrize("use", [mark, fit])
 def test_a_subject_that_is_not_the_group_is_named(use):
-    with pytest.warns(ViewWarning, match="not set as the group: 'donor'"):
+    with pytest.warns(ViewWarning) as caught:
         use(X.assign(donor=DONORS))
+    assert any("not set as the group: 'donor'" in str(warning.message) for warning in caught)
     use(X.assign(donor=DONORS), group="donor")
 
 

@@ -25,7 +25,7 @@ IDS = {
 }
 RESPELLINGS = [str.upper, str.lower, lambda text: re.sub("[-_]", ".", text), " {} ".format]
 HEADERS = ["sample_id", "SampleID", "id", "barcode", "Probe", ""]
-UNMATCHED = "has no column with|occurs in another table|in doubt|could be matched by 'well'"
+UNMATCHED = "has no column with|occurs in another table|in doubt|only row numbers|could be matched by 'well'"
 #: What each spoiling may be refused with.
 CAUSES = {
     "duplicate": "are repeated|is repeated",

@@ -69,7 +69,7 @@ def test_two_features_of_few_values_may_have_the_same_counts():
 def test_shuffled_row_numbers_alone_are_named():
     frame = pd.DataFrame({"n": N + 0.5})
     with pytest.raises(ValueError, match="'b' has only row numbers"):
-        join_views({"a": read(frame, index=True), "b": read(frame.iloc[ORDER] * 2, index=True)})
+        join_views({"a": read(frame, index=True), "b": read(frame.iloc[ORDER] * 3, index=True)})
 
 
 def test_a_second_id_is_no_feature():

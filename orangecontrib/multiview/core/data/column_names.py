@@ -21,7 +21,9 @@ _ROW_NUMBER = re.compile(
     r"|x|x 1|v1|1|feature 1|unnamed(?: 0)?(?: \d)?|column ?1|index|level 0|"
     rf"(?:row|line|obs){_NUMBER}|row ?names|rank|(?:run |injection )?order"
 )
-_VISIT = re.compile(rf"(?:visit|time ?point|session|wave|week|trial|occasion|follow ?up|replicate){_NUMBER}")
+_VISIT = re.compile(
+    rf"(?:visit|time ?point|tp|session|wave|week|trial|occasion|follow ?up|replicate){_NUMBER}"
+)
 _UNIT = r"(?: (?:s|sec|seconds|ms|us|ns|utc))?"
 _TIMESTAMP = re.compile(
     rf"(?:(?:visit|sample|sampling|collection|recording|measurement|unix) )?"
