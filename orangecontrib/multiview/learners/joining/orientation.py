@@ -34,7 +34,7 @@ def find_turned(
     if all(names_features(header := feature_header(table)) for table in tables.values()):
         return set(tables), [
             f"The tables have a row for each '{header}' and the same columns, so they were turned. "
-            f"If the rows are the samples, match them by '{header}'."
+            f"If the rows are the samples, untick Samples in columns, or in a script match by '{header}'."
         ]
     names = next(iter(headers.values())).values
     if len(codes := [*filter(is_sample_code, names[:50])]) > len(names[:50]) / 2:
