@@ -12,12 +12,14 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
+from ..core.exceptions import quoted
 from ..learners.data.training import notes_on
 from ..learners.stacking.learner import MultiViewStackingLearner
 from ..learners.views.marks import Marks, marks_of
 from ..learners.views.remembered import Remembered
 from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.learner_widget import LearnerWidget
+from .common.subjects_switch import SubjectsSwitch, for_model_output
 from .common.tables import table_view, texts_of
 from .stacking.blending_box import BlendingBox
 from .stacking.combiner_box import CombinerBox
@@ -57,6 +59,7 @@ class OWMultiViewStacking(LearnerWidget):
         groups = Msg(
             "In Test and Score, choose Cross validation by feature '{}': its other folds split groups."
         )
+        weighted = Msg("The stack keeps the weighting of the classes that was asked for in {}.")
         both = Msg("Folds go by group. To forecast known groups instead, hold rows out by Time series.")
         time = Msg("Test and Score shuffles rows. Per-View Evaluation keeps the order of '{}'.")
 
@@ -66,8 +69,10 @@ class OWMultiViewStacking(LearnerWidget):
     combiner = Setting("pool")
     meta_features = Setting("probabilities")
     all_views = Setting(True)
+    balanced = Setting(False, schema_only=True)
     blending = Setting("auto", schema_only=True)
     absent = Setting("error", schema_only=True)
+    allow_known_subjects = Setting(False, schema_only=True)
     k = Setting(10)
     repeats = Setting(5)
     holdout_percent = Setting(25)
@@ -97,6 +102,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.combining = CombinerBox(self, changed)
         self.blending_box = BlendingBox(self, changed)
         _, self.absent_box = add_absent_box(self, changed)
+        self.subjects = SubjectsSwitch(self, changed)
         self.compare_button = gui.button(
             self.controlArea, self, "Compare Combiners", callback=self._compare, autoDefault=False
         )
@@ -126,6 +132,7 @@ class OWMultiViewStacking(LearnerWidget):
             self.remembered = Remembered.of(data.domain, self.marks)
             self.wiring.follow(self._last_views, self.marks.views)
             self._last_views = self.marks.views
+        self.combining.has_classes = data is None or data.domain.has_discrete_class
         attributes, roles = () if data is None else data.domain.attributes, self.marks.roles
         self.combining.features = [variable.name for variable in attributes if variable.name not in roles]
 
@@ -179,10 +186,12 @@ class OWMultiViewStacking(LearnerWidget):
             blending=self.blending_box.blending,
             k=self.k,
             all_views=self.all_views,
+            class_weight=self.combining.class_weight,
             memory=True,
             preprocessors=self.preprocessor,
             remembered=self.remembered,
             absent=self.absent,
+            known_subjects=self.subjects.choice,
         )
         learner.name = self.current_name()
         return learner
@@ -194,10 +203,14 @@ class OWMultiViewStacking(LearnerWidget):
         self._combiner_title = self.combining.title
         self._show(Fit())
         self._send()
-        self.compute(None if self.data is None else partial(fit_stack, learner, self.data))
+        self.compute(None if self.data is None else partial(fit_stack, for_model_output(learner), self.data))
 
     def _compare(self) -> None:
         self.compute(partial(with_combiners, self.fit))
+
+    def on_partial_result(self, result: Fit) -> None:
+        if result.view_weights is None:
+            self.on_done(result)
 
     def on_done(self, result: Fit) -> None:
         self._show(result)
@@ -210,7 +223,9 @@ class OWMultiViewStacking(LearnerWidget):
         self.show_missing_views(fit.lacking)
         notes = [] if fit.model is None else fit.model.stack.held_out.coverage_notes()
         self.Warning.unseen_classes(" ".join(notes), shown=bool(notes))
-        self.compare_button.setEnabled(fit.model is not None)
+        asking = [] if fit.model is None or self.balanced else fit.model.weighted_learners
+        self.Information.weighted(quoted(asking), shown=bool(asking))
+        self.compare_button.setEnabled(fit.view_weights is not None)
         self.tabs.show_fit(fit, self._combiner_title)
 
     def _send(self) -> None:
@@ -225,6 +240,7 @@ class OWMultiViewStacking(LearnerWidget):
             *self.blending_box.report_items(),
             ("Absent columns", self.absent != "error" and ABSENT_TITLES[self.absent]),
             ("Group", self.marks.group),
+            self.subjects.report_item,
             ("Time", self.marks.time),
         ]
         self.report_text_items("Settings", settings)
