@@ -65,7 +65,7 @@ class OWPerViewEvaluation(ComputingWidget):
 
     sampling = Setting("kfold", schema_only=True)
     absent = Setting("error", schema_only=True)
-    k = Setting(10)
+    k = Setting(1)  # 1 is shown as Auto
     repeats = Setting(3)
     score = Setting("CA")
     page_title = Setting(TITLES[0], schema_only=True)
@@ -87,7 +87,8 @@ class OWPerViewEvaluation(ComputingWidget):
     def _add_controls(self) -> None:
         changed, box = self._on_changed, gui.vBox(self.controlArea, "Test by")
         self.sampling_box = ChoiceBox(box, self, "sampling", SAMPLINGS, changed)
-        gui.spin(box, self, "k", 2, 100, label="Folds:", callback=changed, alignment=Qt.AlignRight)
+        gui.spin(box, self, "k", 1, 100, label="Folds:", callback=changed, alignment=Qt.AlignRight)
+        self.controls.k.setSpecialValueText("Auto")
         gui.spin(box, self, "repeats", 2, 100, label="Repeats:", callback=changed, alignment=Qt.AlignRight)
         self.absent_frame, self.absent_box = add_absent_box(self, changed)
         self.score_box = QComboBox()
@@ -151,7 +152,7 @@ class OWPerViewEvaluation(ComputingWidget):
     def commit(self) -> None:
         self.on_done((None, None))
         options = {
-            "k": self.k,
+            "k": self.k if self.k > 1 else None,
             "repeats": self.repeats if self.sampling == "repeated" else 1,
             "by_time": self.sampling == "time",
             "test_data": self.test_data if self.sampling == "test" else None,

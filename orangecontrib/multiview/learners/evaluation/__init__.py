@@ -97,7 +97,7 @@ def evaluate_views(
     data: Table,
     learner: Any = None,
     *,
-    k: int = 10,
+    k: int | None = None,
     repeats: int = 1,
     by_time: bool = False,
     test_data: Table | None = None,
@@ -111,8 +111,9 @@ def evaluate_views(
     data : Table
     learner : MultiViewStackingLearner, default=None
         Anything else is taken as that learner's `learners`.
-    k : int, default=10
-        The number of folds. They keep groups whole, or else follow a time column.
+    k : int, default=None
+        The number of folds. They keep groups whole, or else follow a time column. By default there are
+        ten up to 30,000 rows, and fewer beyond, down to three.
     repeats : int, default=1
         How often the folds are drawn anew.
     by_time : bool, default=False

@@ -6,6 +6,7 @@ from dataclasses import replace
 from Orange.data import Table
 from sklearn.model_selection import TimeSeriesSplit
 
+from ...core.data.dataset import Dataset
 from ...core.data.duplicates import mark_copies
 from ...core.exceptions import counted
 from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, make_folds
@@ -14,9 +15,21 @@ from ...core.splitters.rule import in_time_order, split_time
 from ..stacking.learner import Task
 from .separate_test import with_test_data
 
+#: By default, the folds times the rows stay within this, down to the fewest folds.
+MOST_FOLDS_TIMES_ROWS, USUAL_FOLDS, FEWEST_FOLDS = 300_000, 10, 3
+#: With fewer groups, a model would miss those of a large fold, however many rows it has.
+FEWEST_GROUPS_FOR_FEWER_FOLDS = 100
+
+
+def default_folds(data: Dataset) -> int:
+    """Return ten, or fewer where rows are so plentiful that more folds would only take longer."""
+    if data.groups is not None and data.groups.max() + 1 < FEWEST_GROUPS_FOR_FEWER_FOLDS:
+        return USUAL_FOLDS
+    return max(FEWEST_FOLDS, min(USUAL_FOLDS, MOST_FOLDS_TIMES_ROWS // len(data)))
+
 
 def sample(
-    task: Task, k: int, repeats: int, by_time: bool, test_data: Table | None, absent: str = "error"
+    task: Task, k: int | None, repeats: int, by_time: bool, test_data: Table | None, absent: str = "error"
 ) -> tuple[Task, list[Fold], str]:
     """The task as it is evaluated, its outer folds, and a few words on them."""
     data, blending = mark_copies(task.data), task.stack.blending
@@ -34,7 +47,7 @@ def sample(
         )
     task = replace(task, data=data)
     outer = TimeSeries(offset=blending.offset) if isinstance(blending, TimeSeries) else Repeated(repeats)
-    folds = make_folds(data, outer, k, task.seed)
+    folds = make_folds(data, outer, default_folds(data) if k is None else k, task.seed)
     if split_time(data) is not None:
         folds = _trainable(task, folds)
     return task, folds, describe_folds(data, outer, folds)
