@@ -24,14 +24,14 @@ def times_to_ranks(state: State) -> None:
 
 def forest_to_arrays(state: State) -> None:
     """Auto held scikit-learn's trees."""
-    from ..core.adapters.trees import TreeSum
+    from ..core.adapters.tree_sum import TreeSum
 
     state["trees"] = TreeSum.of(state["trees"])
 
 
 def boosting_to_arrays(state: State) -> None:
     """Auto held scikit-learn's gradient boosting estimators."""
-    from ..core.adapters.trees import BoostedTrees
+    from ..core.auto.format_1 import BoostedTrees
 
     state["classification"] = hasattr(state["models"][0], "classes_")
     state["models"] = [BoostedTrees.of(model) for model in state["models"]]

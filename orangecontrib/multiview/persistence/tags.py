@@ -58,8 +58,8 @@ TAGS = {
     # Other libraries' learners
     "estimator-trainer": Entry("core.adapters.sklearn.EstimatorTrainer", "core.foreign"),
     "estimator-predictor": Entry("core.adapters.sklearn.EstimatorPredictor", "core.foreign"),
-    "tree-sum": Entry("core.adapters.trees.TreeSum"),
-    "boosted-trees": Entry("core.adapters.trees.BoostedTrees"),
+    "tree-sum": Entry("core.adapters.tree_sum.TreeSum"),
+    "boosted-trees": Entry("core.auto.format_1.BoostedTrees"),
     "orange-trainer": Entry("learners.adapters.orange.OrangeTrainer", "learners.trainers"),
     "layer-trainer": Entry("learners.adapters.orange.LayerTrainer", "learners.trainers"),
     "orange-predictor": Entry("learners.adapters.orange.OrangePredictor", "learners.trainers"),
@@ -98,10 +98,10 @@ TAGS = {
     "auto": Entry("core.auto.learner.Auto", "core.auto.learner"),
     "auto-model": Entry("core.auto.learner.AutoModel", "core.auto.learner"),
     "auto-outputs": Entry("core.auto.learner._Outputs", "core.auto.learner"),
-    "embedding": Entry("core.auto.embedding.Embedding", "core.auto.embedding"),
-    "count-scaling": Entry("core.auto.embedding._Counts", "core.auto.embedding"),
+    "embedding": Entry("core.auto.format_1.Embedding", "core.auto.embedding"),
+    "count-scaling": Entry("core.auto.scaling._Counts", "core.auto.embedding"),
     "standard-scaling": Entry(
-        "core.auto.embedding._Standard", "core.auto.embedding", {1: migrations.tame_to_compress}
+        "core.auto.format_1._Standard", "core.auto.embedding", {1: migrations.tame_to_compress}
     ),
     "kernel": Entry("core.auto.kernel.Kernel", "core.auto.kernel"),
     "kernel-scorer": Entry("core.auto.kernel.KernelScorer", "core.auto.kernel"),
@@ -111,8 +111,13 @@ TAGS = {
         "core.auto.trees.ForestScorer", "core.auto.trees", {1: migrations.forest_to_arrays}
     ),
     "boosted-scorer": Entry(
-        "core.auto.boosting.BoostedScorer", "core.auto.boosting", {1: migrations.boosting_to_arrays}
+        "core.auto.format_1.BoostedScorer", "core.auto.boosting", {1: migrations.boosting_to_arrays}
     ),
+    "noisy-softmax": Entry("core.auto.label_noise.NoisySoftmax"),
+    "space": Entry("core.auto.space.Space"),
+    "scaling": Entry("core.auto.scaling.Scaling"),
+    "on-coordinates": Entry("core.auto.problem.OnColumns"),
+    "boosting-scorer": Entry("core.auto.boosted.BoostingScorer"),
     # Ensembles
     "ensemble-member": Entry("core.ensembles.base.EnsembleMember", "core.ensembles.base"),
     "curve": Entry("core.ensembles.base.Curve", "core.ensembles.base"),

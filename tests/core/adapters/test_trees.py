@@ -7,7 +7,9 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
 
-from orangecontrib.multiview.core.adapters.trees import BoostedTrees, TreeSum, packed, unpacked
+from orangecontrib.multiview.core.adapters.tree_sum import TreeSum
+from orangecontrib.multiview.core.adapters.trees import packed, unpacked
+from orangecontrib.multiview.core.auto.format_1 import BoostedTrees
 
 GENERATOR = np.random.default_rng(0)
 X = np.column_stack([GENERATOR.normal(size=(600, 3)), GENERATOR.integers(4, size=600), np.zeros(600)])

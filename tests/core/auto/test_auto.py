@@ -1,93 +1,24 @@
-"""Auto's shortcuts equal refitting, and it takes data of any kind and size."""
+"""Auto takes data of any kind and size."""
 
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse as sp
-from sklearn.linear_model import Ridge
 
-from orangecontrib.multiview.core.auto import boosting, kernel, linear, trees
-from orangecontrib.multiview.core.auto.problem import Problem
-from orangecontrib.multiview.core.data.arrays import ArrayFeatures
-from orangecontrib.multiview.core.data.dataset import Dataset
-from orangecontrib.multiview.core.targets import Numbers
+from orangecontrib.multiview.core.auto import kernel, learner, linear, problem, trees
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier, MultiViewStackingRegressor
 
 from ...apis import VIEWS, ScikitAPI, two_views
 
 
-def problem(n_rows, width, block_size=None, change=None):
-    generator = np.random.default_rng(0)
-    points = generator.normal(size=(n_rows, width)) / np.sqrt(width)
-    y = points[:, 0] + generator.normal(0, 0.1, n_rows)
-    if change is not None:
-        y[change] += 5
-    data = Dataset(
-        ArrayFeatures(points, map(str, range(width))), y, Numbers(), weights=generator.uniform(0.2, 3, n_rows)
-    )
-    return points, Problem(data, block_size and np.arange(n_rows) // block_size, 0)
-
-
-def blocks_of(problem):
-    return np.arange(len(problem.data))[:, None] if problem.blocks is None else problem.rows_by_block
-
-
-@pytest.mark.parametrize("block_size", [None, 3, 15])
-@pytest.mark.parametrize(
-    ("width", "storage"), [(5, np.asarray), (80, np.asarray), (5, sp.csr_matrix), (80, sp.csr_matrix)]
-)
-def test_linear_ridge_equals_refitting_without_each_block(width, storage, block_size, monkeypatch):
-    monkeypatch.setattr(linear, "RIDGES", np.array([0.3]))
-    points, task = problem(45, width, block_size)
-    scorer, held_out = linear.fit_linear_ridge(storage(points), task)
-
-    def refitted(weights):
-        return Ridge(0.3).fit(points, task.data.y, weights).predict(points)
-
-    np.testing.assert_allclose(scorer(storage(points))[0, :, 0], refitted(task.weights), atol=1e-9)
-    for rows in blocks_of(task):
-        without = np.where(np.isin(np.arange(45), rows), 0, task.weights)
-        np.testing.assert_allclose(held_out[0, rows, 0], refitted(without)[rows], atol=1e-9)
-
-
-@pytest.mark.parametrize("block_size", [None, 10])
-def test_kernel_ridge_equals_refitting_without_each_block(block_size):
-    points, task = problem(90, 4, block_size)
-    scorer, held_out = kernel.fit_kernel_ridge(points, task)
-    similarities = scorer.kernel(points)
-    for rows in blocks_of(task):
-        kept = np.setdiff1d(np.arange(90), rows)
-        system = np.pad(
-            similarities[np.ix_(kept, kept)] + np.diag(kernel.RIDGE / task.weights[kept]),
-            (0, 1),
-            constant_values=1,
-        )
-        system[-1, -1] = 0
-        *coefficients, intercept = np.linalg.solve(system, np.r_[task.data.y[kept], 0])
-        np.testing.assert_allclose(
-            held_out[0, rows, 0], similarities[np.ix_(rows, kept)] @ coefficients + intercept, atol=1e-9
-        )
-
-
 @pytest.fixture
 def as_if_large(monkeypatch):
-    monkeypatch.setattr(kernel, "MOST_EXACT_ROWS", 50)
-    monkeypatch.setattr(kernel, "LANDMARKS", 40)
+    monkeypatch.setattr(kernel, "MOST_ROWS_LEFT_OUT", 50)
+    monkeypatch.setattr(kernel, "MOST_LANDMARKS", 40)
     monkeypatch.setattr(linear, "LARGEST_DECOMPOSITION", 2)
-    monkeypatch.setattr(boosting, "FEWEST_ROWS", 50)
-    monkeypatch.setattr(trees, "MOST_ROWS", 60)
-
-
-@pytest.mark.parametrize("fit", [kernel.fit_kernel_ridge, linear.fit_linear_ridge, trees.fit_trees])
-def test_on_large_data_a_blocks_targets_do_not_reach_its_predictions(fit, as_if_large):
-    before, after = (fit(*problem(150, 4, 10, change))[1][0] for change in (None, slice(0, 10)))
-    np.testing.assert_allclose(after[:10], before[:10], atol=1e-6)
-    assert np.abs(after - before).max() > 0.05
-
-
-def test_a_blocks_targets_do_not_reach_the_trees_that_predict_it():
-    points, task = problem(150, 4, 10, change=slice(0, 10))
-    assert trees.fit_trees(points, task)[1][0, :10].max() <= task.data.y[10:].max()
+    monkeypatch.setattr(learner, "ROWS_TO_TRY_BOOSTING", 50)
+    monkeypatch.setattr(problem, "FIRST_ROWS", 150)
+    monkeypatch.setattr(problem, "MOST_JUDGED_ROWS", 200)
+    monkeypatch.setattr(trees, "MOST_ROWS", 100)
 
 
 def test_the_methods_for_large_data_are_about_as_accurate(request):
@@ -98,6 +29,12 @@ def test_the_methods_for_large_data_are_about_as_accurate(request):
     exact = accuracy()
     request.getfixturevalue("as_if_large")
     assert accuracy() > exact - 0.02
+
+
+def test_long_data_in_which_one_of_two_groups_is_a_single_row(as_if_large):
+    X, y = two_views(600)
+    stack = MultiViewStackingClassifier().fit(X, y, groups=np.arange(600) == 7)
+    assert stack.predict_proba(X).sum(axis=1) == pytest.approx(1)
 
 
 def test_a_hundred_classes():

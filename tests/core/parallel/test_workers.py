@@ -20,7 +20,7 @@ def test_jobs_run_side_by_side_and_results_keep_their_order():
     jobs = [call(lambda number=number: (both_started.wait(), number)[1]) for number in range(6)]
     shares = []
     assert run_jobs(jobs, 2, shares.append) == [*range(6)]
-    np.testing.assert_allclose(shares, np.arange(7) / 6)
+    np.testing.assert_allclose([*dict.fromkeys(shares)], np.arange(7) / 6)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

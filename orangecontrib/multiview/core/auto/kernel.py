@@ -1,24 +1,27 @@
-"""Kernel ridge regression, on indicators of the classes or on the target itself."""
+"""Ridge regression on the similarities to some landmarks, for indicators of classes or for a number."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import cho_solve
 from scipy.spatial.distance import cdist
 
 from ...persistence import Saved
-from ..data.matrices import Matrix
+from ..data.matrices import Matrix, chunks, dense, products, squared_lengths
+from ..splitters.leave_out import MOST_ROWS_LEFT_OUT
 from ..targets import Numbers
-from .discriminant import with_discriminant
-from .problem import Fitted, Problem, chunks, products
+from .landmarks import find_landmarks
+from .problem import Fits, Fitted, Problem, by_fold, on_rows
+from .ridge import FoldSums, held_out_errors, inverse_cholesky, penalised, weighted_design
 
 RIDGE = 0.03
 EUCLIDEAN_DECAY = 0.7
-#: Beyond this many rows, similarities to some landmark rows stand in for the whole kernel.
-MOST_EXACT_ROWS, LANDMARKS, LANDMARKS_PER_COLUMN = 1500, 800, 50
-#: So few coefficients gain little from more rows than this in each fold.
-MOST_ROWS_PER_FOLD = 10_000
+MOST_LANDMARKS, LANDMARKS_PER_COLUMN, LANDMARKS_PER_ROW = 800, 50, 0.8
+#: So few coefficients gain little from more rows than this.
+MOST_ROWS = 100_000
 #: City-block distances cannot use BLAS.
 MOST_CITY_BLOCK_CELLS = 300_000
 
@@ -29,25 +32,62 @@ class Kernel(Saved):
 
     references: Matrix
     city_block_decay: float | None  # None for Euclidean distances
+    steps: np.ndarray | None = None  # if given, the references are whole numbers of each column's step
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("references", "city_block_decay", "steps")}
 
     def __call__(self, points: Matrix) -> np.ndarray:
         if self.city_block_decay is not None:
-            similarities = cdist(points, self.references, "cityblock")
+            similarities = cdist(points, self.landmarks, "cityblock")
             similarities *= -self.city_block_decay
-        else:
-            similarities = products(points, self.references)
-            similarities *= -2
-            similarities += _squared_lengths(points)[:, None]
-            similarities += _squared_lengths(self.references) + 1e-6  # the root would magnify rounding at 0
-            np.sqrt(similarities, out=similarities)
-            similarities *= -EUCLIDEAN_DECAY
-        return np.exp(similarities, out=similarities)
+            return np.exp(similarities, out=similarities)
+        return self._of_products(products(points, self.references, self.steps), squared_lengths(points))
+
+    def _of_products(self, table: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        table *= -2
+        table += lengths[:, None]
+        table += self._lengths + 1e-6  # the root would magnify rounding at 0
+        return _decayed(table)
+
+    def quickly(self, points: Matrix) -> np.ndarray:
+        """Return the similarities in single precision, which is enough for training."""
+        if self.city_block_decay is not None or sp.issparse(points) or points.shape[1] > MOST_LANDMARKS:
+            return self(points)
+        padded = np.column_stack([points, squared_lengths(points), np.ones(len(points))]).astype(np.float32)
+        squares = padded @ self._padded
+        return _decayed(np.abs(squares, out=squares))
+
+    @property
+    def landmarks(self) -> Matrix:
+        """The reference points, in the coordinates of the points."""
+        return self.references if self.steps is None else self.references * self.steps.astype(float)
+
+    def among_landmarks(self) -> np.ndarray:
+        """Return the landmarks' similarities to each other."""
+        if self.steps is None or self.city_block_decay is not None:
+            return self(self.landmarks)
+        table = products(self.references, self.references, self.steps.astype(float) ** 2)
+        return self._of_products(table, self._lengths)
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        if self.steps is None:
+            return squared_lengths(self.references)
+        steps, stretches = self.steps.astype(float), chunks(*self.references.shape)
+        return np.concatenate([squared_lengths(self.references[rows] * steps) for rows in stretches])
+
+    @cached_property
+    def _padded(self) -> np.ndarray:
+        """Its product with a point, followed by its squared length and 1, is the squared distances."""
+        rows = [-2 * dense(self.landmarks).T, np.ones(len(self._lengths)), self._lengths + 1e-6]
+        return np.vstack(rows).astype(np.float32)
 
 
-def _squared_lengths(points: Matrix) -> np.ndarray:
-    if sp.issparse(points):
-        return np.asarray(points.multiply(points).sum(axis=1)).ravel()
-    return np.einsum("ij,ij->i", points, points)
+def _decayed(squared_distances: np.ndarray) -> np.ndarray:
+    distances = np.sqrt(squared_distances, out=squared_distances)
+    distances *= -EUCLIDEAN_DECAY
+    return np.exp(distances, out=distances)
 
 
 @dataclass(frozen=True)
@@ -59,90 +99,50 @@ class KernelScorer(Saved):
     intercepts: np.ndarray
 
     def __call__(self, points: Matrix) -> np.ndarray:
-        stretches = chunks(points.shape[0], len(self.coefficients))
-        return (
-            np.vstack([self.kernel(points[rows]) @ self.coefficients for rows in stretches])[None]
-            + self.intercepts
-        )
+        return self._scores(self.kernel, points)
+
+    def quickly(self, points: Matrix) -> np.ndarray:
+        """Return the scores in single precision."""
+        return self._scores(self.kernel.quickly, points)
+
+    def _scores(self, similarities_of: Callable[[Matrix], np.ndarray], points: Matrix) -> np.ndarray:
+        parts = []
+        for rows in chunks(points.shape[0], len(self.coefficients)):
+            similarities = similarities_of(points[rows])
+            parts.append(similarities @ self.coefficients.astype(similarities.dtype, copy=False))
+        return np.vstack(parts)[None] + self.intercepts
 
 
-def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fitted:
-    """Exact for up to `MOST_EXACT_ROWS` rows, and linear in the rows beyond."""
+def fit_kernel_ridge(points: Matrix, problem: Problem) -> Fits:
+    """On long data, yield fits on ever more rows."""
     n_rows, width = points.shape
-    n_landmarks = min(LANDMARKS, LANDMARKS_PER_COLUMN * (width + 1))
-    exact = n_rows <= min(MOST_EXACT_ROWS, 4 * n_landmarks)
-    references = (
-        points if exact else points[np.random.default_rng(problem.seed).permutation(n_rows)[:n_landmarks]]
-    )
-    decay = None
-    if (
-        isinstance(problem.data.target, Numbers)
-        and n_rows * width <= MOST_CITY_BLOCK_CELLS
-        and not sp.issparse(points)
-    ):
+    n_landmarks = min(MOST_LANDMARKS, LANDMARKS_PER_COLUMN * (width + 1), int(LANDMARKS_PER_ROW * n_rows))
+    references, steps = find_landmarks(points, max(1, n_landmarks), problem.seed)
+    kernel = Kernel(references, None, steps)
+    is_small = n_rows * width <= MOST_CITY_BLOCK_CELLS
+    if isinstance(problem.data.target, Numbers) and is_small and not sp.issparse(points):
         # City-block distances favour sums of single columns' effects, which suits most numeric targets.
-        decay = 1 / (cdist(references[:100], references, "cityblock").mean() or 1)
-    solve = _fit_exactly if exact else _fit_on_landmarks
-    return with_discriminant(solve(Kernel(references, decay), points, problem), problem)
+        decay = 1 / (
+            cdist(points[:: 1 + n_rows // 50], points[:: 1 + n_rows // 200], "cityblock").mean() or 1
+        )
+        kernel = Kernel(references, decay, steps)
+    penalty = RIDGE * kernel.among_landmarks()
+    if n_rows <= MOST_ROWS_LEFT_OUT:
+        yield _leaving_blocks_out(kernel, penalty, points, problem)
+        return
+    for size in dict.fromkeys(min(size, MOST_ROWS) for size in problem.sizes):
+        sums = FoldSums(lambda rows: kernel.quickly(points[rows]), size, problem)
+        *partial, whole = (KernelScorer(kernel, *solution) for solution in sums.solve(penalty))
+        yield Fitted(whole, by_fold(problem.folds, [on_rows(each.quickly, points) for each in partial]))
 
 
-def _fit_exactly(kernel: Kernel, points: Matrix, problem: Problem) -> Fitted:
-    """The inverse of the kernel matrix gives the model, and its diagonal blocks give the held-out errors."""
-    system = kernel(points)
-    system[np.diag_indices_from(system)] += RIDGE / problem.weights
-    root = _inverse_cholesky(system)  # the inverse is root.T @ root
-    # A free intercept projects the constant out of it.
-    constant = root.sum(axis=1)
-    intercepts = constant @ root @ problem.targets / (constant @ constant)
-    root -= np.outer(constant, constant @ root / (constant @ constant))
-    coefficients = root.T @ (root @ problem.targets)
-    if problem.blocks is None:
-        errors = coefficients / np.einsum("ij,ij->j", root, root)[:, None]
-    else:
-        errors = np.empty_like(coefficients)
-        for rows in problem.rows_by_block:
-            part = root[:, rows]
-            errors[rows] = np.linalg.solve(part.T @ part, coefficients[rows])
-    return KernelScorer(kernel, coefficients, intercepts), (problem.targets - errors)[None]
-
-
-def _inverse_cholesky(matrix: np.ndarray) -> np.ndarray:
-    """Invert the Cholesky factor in place, by halves: unlike SciPy's LAPACK, products release the GIL."""
-    half = len(matrix) // 2
-    if half < 32:
-        matrix[:] = np.linalg.inv(np.linalg.cholesky(matrix))
-        return matrix
-    top = _inverse_cholesky(matrix[:half, :half])
-    corner = matrix[half:, :half] @ top.T
-    matrix[half:, half:] -= corner @ corner.T
-    bottom = _inverse_cholesky(matrix[half:, half:])
-    matrix[half:, :half] = -bottom @ (corner @ top)
-    matrix[:half, half:] = 0
-    return matrix
-
-
-def _fit_on_landmarks(kernel: Kernel, points: Matrix, problem: Problem) -> Fitted:
-    """Sums over each fold give the model without that fold, by subtraction."""
-    size, mean = kernel.references.shape[0], problem.data.prior
-    folds = [np.flatnonzero(held_out) for held_out in next(problem.partitions())]
-    grams = np.zeros((len(folds), size + 1, size + 1))
-    moments = np.zeros((len(folds), size + 1, len(mean)))
-    for fold, rows in enumerate(folds):
-        sample = rows[:: 1 + (len(rows) - 1) // MOST_ROWS_PER_FOLD]
-        for stretch in chunks(len(sample), size):
-            some = sample[stretch]
-            roots = np.sqrt(problem.weights[some])[:, None]
-            design = np.hstack([kernel(points[some]) * roots, roots])
-            grams[fold] += design.T @ design
-            moments[fold] += design.T @ ((problem.targets[some] - mean) * roots)
-    system, moment = grams.sum(axis=0), moments.sum(axis=0)
-    system[:size, :size] += RIDGE * kernel(kernel.references) + 1e-10 * system[-1, -1] * np.eye(size)
-
-    def scorer(system: np.ndarray, moment: np.ndarray) -> KernelScorer:
-        solution = cho_solve((np.linalg.cholesky(system).T, False), moment, check_finite=False)
-        return KernelScorer(kernel, solution[:size], solution[size] + mean)
-
-    held_out = np.empty((1, *problem.targets.shape))
-    for fold, rows in enumerate(folds):
-        held_out[:, rows] = scorer(system - grams[fold], moment - moments[fold])(points[rows])
-    return scorer(system, moment), held_out
+def _leaving_blocks_out(kernel: Kernel, penalty: np.ndarray, points: Matrix, problem: Problem) -> Fitted:
+    similarities = np.vstack([kernel.quickly(points[rows]) for rows in chunks(points.shape[0], len(penalty))])
+    centre, roots = similarities.mean(axis=0), np.sqrt(problem.weights)[:, None]
+    design = weighted_design(similarities, centre, roots)
+    root = inverse_cholesky(penalised(design.T @ design, penalty, design.dtype))  # inverse: root.T @ root
+    whitened = design @ root.T.astype(design.dtype)
+    (solution,), (errors,) = held_out_errors(whitened, np.ones((1, len(root))), problem)
+    solution = root.T @ solution
+    scorer = KernelScorer(kernel, solution[:-1], solution[-1] + problem.prior - centre @ solution[:-1])
+    return Fitted.of(scorer, (problem.targets - errors / roots)[None])

@@ -29,16 +29,11 @@ class Completion(Saved):
     @classmethod
     def fit(cls, data: Dataset, fill: bool = True) -> Self:
         """Learn the categories and the means from `data`."""
-        cells, levels, weights = data.features.numbers, data.features.levels, data.unit_weights
-        categories = {}
-        positions = np.flatnonzero(np.array(levels) > 2).tolist()
-        for position, codes in zip(positions, dense_columns(cells, positions), strict=True):
-            known = ~np.isnan(codes)
-            shares = np.bincount(codes[known].astype(int), weights[known], levels[position])
-            commonest = np.argsort(-shares, kind="stable")[:MOST_CATEGORIES]
-            categories[position] = np.sort(commonest[shares[commonest] > 0])
-        completion = cls([i for i, count in enumerate(levels) if count <= 2], categories, None)
-        return replace(completion, means=_means(completion(data.features), weights)) if fill else completion
+        categories = {position: codes for position, (codes, _) in common_categories(data).items()}
+        completion = cls([i for i, count in enumerate(data.features.levels) if count <= 2], categories, None)
+        if not fill:
+            return completion
+        return replace(completion, means=_means(completion(data.features), data.unit_weights))
 
     @property
     def sources(self) -> np.ndarray:
@@ -69,6 +64,19 @@ class Completion(Saved):
         cells = cells.copy()
         cells.data[missing] = self.means[cells.indices[missing]]
         return cells
+
+
+def common_categories(data: Dataset) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """Return the commonest codes and their shares of the rows, for each column of over two categories."""
+    levels, weights, categories = data.features.levels, data.unit_weights, {}
+    positions = np.flatnonzero(np.array(levels) > 2).tolist()
+    for position, codes in zip(positions, dense_columns(data.features.numbers, positions), strict=True):
+        known = ~np.isnan(codes)
+        shares = np.bincount(codes[known].astype(int), weights[known], levels[position]) / len(data)
+        commonest = np.argsort(-shares, kind="stable")[:MOST_CATEGORIES]
+        commonest = np.sort(commonest[shares[commonest] > 0])
+        categories[position] = commonest, shares[commonest]
+    return categories
 
 
 def _means(cells: Matrix, weights: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from typing import Any
 
 import joblib
@@ -10,6 +11,7 @@ import sklearn
 from joblib.parallel import get_active_backend
 
 from . import processes
+from .cancelling import checkpoint, reporting_at_checkpoints
 from .jobs import Job, Outcome, Progress, inside_job, no_progress, run_here
 from .threadpools import single_threaded_blas
 from .threads import Threads
@@ -20,11 +22,16 @@ ATTEMPTS = 3
 def run_jobs(jobs: Sequence[Job], n_jobs: int | None, progress: Progress = no_progress) -> list[Any]:
     """The jobs' results, in order. The first exception, of a job or of `progress`, stops the rest."""
     results: list[Any] = [None] * len(jobs)
-    progress(0)
-    with single_threaded_blas(), closing(_as_finished(jobs, n_jobs)) as finished:
+    progress(share := 0.0)
+    with (
+        reporting_at_checkpoints(lambda: progress(share)),
+        single_threaded_blas(),
+        closing(_as_finished(jobs, n_jobs)) as finished,
+    ):
         for count, (position, result) in enumerate(finished, start=1):
             results[position] = result
-            progress(count / len(jobs))
+            progress(share := count / len(jobs))
+            checkpoint()
     return results
 
 
@@ -32,7 +39,7 @@ def map_on_threads(
     function: Callable[..., Any], arguments: Sequence[Any], n_jobs: int | None, own: bool
 ) -> list[Any]:
     """`function(*each)` in this process, for work that is too short to send away. `own` is as below."""
-    config = sklearn.get_config()
+    config, context = sklearn.get_config(), copy_context()  # the context holds the check for cancelling
 
     def call(each: Any) -> Any:
         with sklearn.config_context(**config):
@@ -43,7 +50,7 @@ def map_on_threads(
         if n_threads <= 1:
             return [function(*each) for each in arguments]
         with ThreadPoolExecutor(n_threads) as pool:
-            return list(pool.map(call, arguments))
+            return list(pool.map(lambda each: context.copy().run(call, each), arguments))
 
 
 def _count_workers(n_jobs: int | None, own: bool) -> int:

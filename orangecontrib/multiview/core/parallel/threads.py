@@ -4,11 +4,14 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from contextlib import suppress
+from typing import Any
 
 import joblib
 import sklearn
 
 from . import processes
+from .cancelling import SECONDS_BETWEEN_REPORTS, Cancelled, checked_by, checkpoint
 from .jobs import Job, Outcome, run_here
 
 #: Shorter jobs are mostly Python, and on several threads they only fight over the GIL.
@@ -27,7 +30,8 @@ class Threads:
         self.n_workers = n_workers
         self.config = sklearn.get_config()
         self.claiming = threading.Lock()
-        self.stopped = threading.Event()
+        self.stopped = threading.Event()  # no further job starts
+        self.abandoned = False  # the running jobs end at their next checkpoint
 
     def run(self, may_hand_over: bool) -> Iterator[Outcome]:
         """The outcomes as they come. When it ends or is closed, no job is still running."""
@@ -41,11 +45,12 @@ class Threads:
                         yield outcome
                     elif futures:
                         futures.append(pool.submit(self._run_next))
-                for future in as_completed(futures):
+                for future in _as_completed(futures):
                     if outcome := future.result():
                         yield outcome
             finally:
                 self.stopped.set()
+                self.abandoned = True
 
     def _try_alone(self, pool: ThreadPoolExecutor, running: list[Future[Outcome | None]]) -> Outcome | None:
         """The next job's outcome if it is short. If not, it is left running, for others to join."""
@@ -61,7 +66,12 @@ class Threads:
                 return None
             position = next(iter(self.waiting))
             job = self.waiting.pop(position)
-        return run_here(position, job.work, job.data, self.config)
+        with checked_by(self._check):
+            return run_here(position, job.work, job.data, self.config)
+
+    def _check(self) -> None:
+        if self.abandoned:
+            raise Cancelled
 
     def _watch(self) -> None:
         started = now = time.perf_counter()
@@ -75,3 +85,14 @@ class Threads:
                 if processes.prepare(list(self.jobs.values()), self.n_workers):
                     self.stopped.set()
                 return
+
+
+def _as_completed(futures: list[Future[Any]]) -> Iterator[Future[Any]]:
+    """The futures as they end. The wait for them can be cancelled."""
+    pending = set(futures)
+    while pending:
+        checkpoint()
+        with suppress(TimeoutError):
+            for future in as_completed(pending, SECONDS_BETWEEN_REPORTS):
+                pending.remove(future)
+                yield future

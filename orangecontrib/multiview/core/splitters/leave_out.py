@@ -4,6 +4,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.duplicates import fingerprints
+from ..data.matrices import Matrix
 from .kfold import assign_folds
 from .rule import can_split, periods, split_groups, split_time
 
@@ -11,15 +12,20 @@ from .rule import can_split, periods, split_groups, split_time
 MOST_BLOCKS = 50
 #: The number of blocks where there are no groups, but rows cannot be left out alone.
 BLOCKS = 10
+#: Up to this many rows are left out one block at a time. Beyond, folds of blocks are quicker and as good.
+MOST_ROWS_LEFT_OUT = 4000
 
 
-def leave_out_blocks(data: Dataset, seed: int) -> np.ndarray | None:
-    """Return codes of the blocks of rows that are left out together, or None for leave-one-out."""
+def leave_out_blocks(data: Dataset, cells: Matrix, seed: int) -> np.ndarray | None:
+    """Return codes of the blocks of rows that are left out together, or None for leave-one-out.
+
+    `cells` are the features, in any order of the rows.
+    """
     if can_split(data) and split_time(data) is None and (groups := split_groups(data)) is not None:
         return assign_folds(data, groups, MOST_BLOCKS, seed)
     if data.time is not None and np.ptp(data.time) > 0:
         return periods(data.time, BLOCKS)  # neighbours in time are near copies
-    if len(np.unique(fingerprints(data.features.numbers))) < len(data) / 2:
+    if len(data) <= MOST_ROWS_LEFT_OUT and len(np.unique(fingerprints(cells))) < len(data) / 2:
         # Among equal rows, leave-one-out predictions differ only by the label that each one lacks,
         # and a meta-learner could read the label from that.
         return assign_folds(data, None, BLOCKS, seed)
