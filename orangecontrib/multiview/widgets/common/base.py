@@ -1,9 +1,11 @@
 """What our widgets share: work off the GUI thread, and reports in which users' text stays text."""
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import Future, wait
 from functools import partial
 from html import escape
 from typing import Any
+from weakref import WeakSet
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QPalette
@@ -12,28 +14,30 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 
 from ...core.exceptions import counted
-from ...core.parallel import Progress
+from ...core.parallel import Cancelled, Progress, checked_by
 from ..plots.view import Drawing, drawn
 
 REPORT_WIDTH = 700
-
-
-class _Cancelled(BaseException):
-    """Not an Exception, so that nothing on the way mistakes it for a learner's failure."""
+#: Another library's learner cannot be interrupted. After this long, it is left to end on its own.
+SECONDS_TO_WAIT_ON_DELETING = 1
 
 
 def _run(work: Callable[[Progress], Any], state: TaskState) -> Any:
-    def progress(share: float) -> None:
+    def check() -> None:
         if state.is_interruption_requested():
-            raise _Cancelled
+            raise Cancelled
+
+    def progress(share: float) -> None:
+        check()
         state.set_progress_value(100 * share)
 
-    outcome = work(progress)
-    if not isinstance(outcome, Generator):
-        return outcome
-    for result in outcome:  # each is shown as it comes, and the last is the final one
-        state.set_partial_result(result)
-    return result
+    with checked_by(check):
+        outcome = work(progress)
+        if not isinstance(outcome, Generator):
+            return outcome
+        for result in outcome:  # each is shown as it comes, and the last is the final one
+            state.set_partial_result(result)
+        return result
 
 
 class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
@@ -50,6 +54,7 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
+        self._futures: WeakSet[Future[Any]] = WeakSet()  # abandoned work may still be running
 
     def compute(self, work: Callable[[Progress], Any] | None) -> None:
         """Abandon the running work, and start `work` if there is any."""
@@ -57,6 +62,9 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
         self.Error.failed.clear()
         if work is not None:
             self.start(partial(_run, work))
+            self._futures.add(self.task.future)
+            # As the widget's child, the task would keep its result and its data for as long as the widget.
+            self.task.setParent(None)
 
     def on_partial_result(self, result: Any) -> None:
         """Show what work that is a generator has so far."""
@@ -77,7 +85,9 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
         )
 
     def onDeleteWidget(self) -> None:
-        self.shutdown()
+        self.cancel()
+        if not wait(self._futures, SECONDS_TO_WAIT_ON_DELETING).not_done:
+            self.shutdown()
         super().onDeleteWidget()
 
     def report_text_items(self, title: str, items: Iterable[tuple[str, Any]]) -> None:
