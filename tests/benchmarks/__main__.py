@@ -1,4 +1,4 @@
-"""The benchmarks: python -m tests.benchmarks [--data FOLDER] [SECTION ...]. See doc/benchmarks.md."""
+"""The benchmarks: python -m tests.benchmarks [--data FOLDER] [--quick] [SECTION ...]."""
 
 import argparse
 import os
@@ -18,6 +18,7 @@ from . import (
     same_learners,
     scale,
     sweep,
+    wide,
     widgets,
 )
 from .sets import load_sets
@@ -25,6 +26,8 @@ from .sets import load_sets
 SECTIONS = {
     "classification": defaults.classification,
     "regression": defaults.regression,
+    "speed": defaults.speed,
+    "wide": lambda _sets: wide.few_useful_columns(options.data),
     "forests": same_learners.forests,
     "orange": same_learners.orange_learners,
     "predict": same_learners.prediction,
@@ -39,15 +42,24 @@ SECTIONS = {
     "importance": ensembles.importance,
     "classic": lambda _sets: ensembles.classic(options.data),
     "chunks": chunks.chunks,
-    "scale": scale.large_data,
+    "long": lambda _sets: scale.long_data(),
+    "long-evaluation": lambda _sets: scale.long_evaluation(),
+    "memory": lambda _sets: scale.wide_memory(),
     "sweep": sweep.sweep,
+}
+#: The default settings' accuracy and cost, without the largest sizes.
+QUICK = {name: SECTIONS[name] for name in ("classification", "speed", "wide", "long-evaluation")} | {
+    "long": lambda _sets: scale.long_data([300_000]),
+    "memory": lambda _sets: scale.wide_memory([(500, 12_000)]),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--data", type=Path, help="a folder of NAME.csv.gz files; by default, bundled sets")
+    parser.add_argument("--quick", action="store_true", help=f"in about ten minutes: {', '.join(QUICK)}")
     options = parser.parse_args()
+    sections = SECTIONS | QUICK if options.quick else SECTIONS
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
     warnings.simplefilter("ignore")
@@ -57,6 +69,6 @@ if __name__ == "__main__":
     )
     print(f"{joblib.cpu_count()} cores; {libraries}")
     sets = load_sets(options.data)
-    for name in options.sections or SECTIONS:
+    for name in options.sections or (QUICK if options.quick else SECTIONS):
         print(f"\n## {name}\n", flush=True)
-        SECTIONS[name](sets)
+        sections[name](sets)
