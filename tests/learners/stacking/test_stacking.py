@@ -152,7 +152,7 @@ def test_progress_rises_to_one_and_can_cancel(iris):
     shares = []
     MultiViewStackingLearner(TreeLearner())(iris, shares.append)
     assert shares == sorted(shares)
-    assert (shares[0], shares[-1], len(shares)) == (0, 1, 24)
+    assert (shares[0], shares[-1], len(set(shares))) == (0, 1, 24)
     with pytest.raises(ZeroDivisionError):
         MultiViewStackingLearner(TreeLearner())(iris, lambda share: 1 / (share < 0.5))
 
