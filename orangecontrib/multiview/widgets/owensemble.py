@@ -1,5 +1,6 @@
 """Ensemble: bagging, boosting or a forest of any learner."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -23,6 +24,7 @@ from .common.colours import PLAIN
 from .common.forest_box import add_attributes_spin
 from .common.learner_widget import LearnerWidget
 from .common.notes import show_notes
+from .common.subjects_switch import SubjectsSwitch, for_model_output
 from .common.tables import number
 from .plots.curve import draw_curve
 from .plots.view import PlotView
@@ -30,10 +32,12 @@ from .plots.view import PlotView
 METHODS = {"bagging": "Bagging", "boosting": "Boosting", "forest": "Forest"}
 
 
-def _fit(learner: Learner, data: Table, progress: Progress) -> EnsembleModel:
-    model = learner(data, part_of(progress, 0, 0.8))
-    model.curve(part_of(progress, 0.8, 1))
-    return model
+def _fit(learner: Any, data: Table, progress: Progress) -> Iterator[tuple[EnsembleModel, float | None]]:
+    """The model, and then the same with its cross-validated error if that is needed."""
+    model = learner(data, part_of(progress, 0, 0.5))
+    curve = model.curve(part_of(progress, 0.5, 0.6))
+    yield model, None
+    yield model, learner.cross_validate(data, curve, part_of(progress, 0.6, 1))
 
 
 class OWEnsemble(LearnerWidget):
@@ -57,15 +61,14 @@ class OWEnsemble(LearnerWidget):
         too_weak = Msg("Boosting kept {} of {}: the other rounds had an error of a half or more.")
 
     class Information(LearnerWidget.Information):
-        in_time = Msg(
-            "The curve is the training error: a bag would hold the future of the rows it leaves out."
-        )
+        in_time = Msg("The curve is the training error: out-of-bag error is not valid for time-ordered data.")
 
     method = Setting("bagging")
     members = Setting(10)
     trees = Setting(100)
     attributes = Setting(0)
     average = Setting(False)
+    allow_known_subjects = Setting(False, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
@@ -100,6 +103,7 @@ class OWEnsemble(LearnerWidget):
             )
         add_attributes_spin(box, self, changed)
         gui.checkBox(box, self, "average", "Average the probabilities", callback=changed)
+        self.subjects = SubjectsSwitch(self, changed)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
@@ -134,9 +138,9 @@ class OWEnsemble(LearnerWidget):
             return "Forest" if self.learner is None else f"Forest of {base}"
         return f"{'Bagged' if self.method == 'bagging' else 'Boosted'} {base}"
 
-    def create_learner(self) -> Learner:
+    def create_learner(self) -> BaggedLearner | BoostedLearner | ForestLearner:
         """The learner that the controls describe."""
-        shared: dict[str, Any] = {"name": self.current_name()}
+        shared: dict[str, Any] = {"name": self.current_name(), "known_subjects": self.subjects.choice}
         with suppress(ValueError):  # the fit meets the same fault, and shows it
             shared["remembered"] = None if self.data is None else Remembered.of_roles(self.data.domain)
         if self.method == "forest":
@@ -149,10 +153,20 @@ class OWEnsemble(LearnerWidget):
     def commit(self) -> None:
         self._sent = self.create_learner()
         self.Outputs.learner.send(self._sent)
-        self.on_done(None)
-        self.compute(None if self.data is None else partial(_fit, self._sent, self.data))
+        self._show(None)
+        self.compute(None if self.data is None else partial(_fit, for_model_output(self._sent), self.data))
 
-    def on_done(self, result: EnsembleModel | None) -> None:
+    def on_partial_result(self, result: tuple[EnsembleModel, float | None]) -> None:
+        self._show(result[0])
+
+    def on_done(self, result: tuple[EnsembleModel, float | None]) -> None:
+        model, error = result
+        if model is not self.model:
+            self._show(model)
+        if error is not None:
+            self.summary.setText(f"{self.summary.text()} Cross-validated: {number(error)}.")
+
+    def _show(self, result: EnsembleModel | None) -> None:
         self.model = result
         self.Outputs.model.send(result)
         self.Warning.too_weak.clear()
@@ -181,6 +195,7 @@ class OWEnsemble(LearnerWidget):
                 "trees" in parameters and (parameters["attributes"] or "Square root"),
             ),
             ("Probabilities", parameters.get("average") and "Averaged"),
+            self.subjects.report_item,
             ("Result", self.summary.text()),
         ]
         self.report_text_items(type(self._sent)().name, settings)
