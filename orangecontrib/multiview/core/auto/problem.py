@@ -70,7 +70,7 @@ class Problem:
 
     @cached_property
     def targets(self) -> np.ndarray:
-        """Rows by outputs."""
+        """The perfect predictions, of shape (n_samples, n_outputs)."""
         return self.data.targets
 
     @cached_property

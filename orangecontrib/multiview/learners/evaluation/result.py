@@ -198,7 +198,7 @@ class ViewEvaluation:
         return labelled_table("Subject scores", columns, numbers, {"Subject": by_group.columns})
 
     def predictions(self) -> Table:
-        """Return `results.data`, with what each model said of each row. Repeated folds are averaged."""
+        """Return `results.data`, with each model's prediction for each row. Repeated folds are averaged."""
         results = self.results
         stacked = results.predicted[:, :, None] if results.probabilities is None else results.probabilities
         totals = np.zeros((len(stacked), len(results.data), stacked.shape[2]))
