@@ -145,13 +145,22 @@ class CrossValidation:
     def _combined(
         self, combiner: Combiner, positions: Sequence[int], predictions: np.ndarray, fold: Fold
     ) -> np.ndarray:
-        data = self.held_out.data
-        inner = HeldOut(self.held_out.members, predictions[:, fold.train], data.take(fold.train))
+        combinations = self.without(fold, combiner, positions, predictions)
+        with _as_a_further_fit():
+            return combinations.predict(
+                predictions[:, fold.test], self.held_out.data.features.take(fold.test)
+            )
+
+    def without(
+        self, fold: Fold, combiner: Combiner, positions: Sequence[int], predictions: np.ndarray
+    ) -> Combinations:
+        """Return the combiner of some members, to be fitted without the fold's test rows."""
+        inner = HeldOut(
+            self.held_out.members, predictions[:, fold.train], self.held_out.data.take(fold.train)
+        )
         if inner.known[list(positions)].any(axis=0).sum() < FEWEST_ROWS_TO_COMBINE:
             combiner, inner = Average(), self.held_out  # an average learns nothing from its rows
-        combinations = Combinations(combiner, inner, self.seed).among(positions)
-        with _as_a_further_fit():
-            return combinations.predict(predictions[:, fold.test], data.features.take(fold.test))
+        return Combinations(combiner, inner, self.seed).among(positions)
 
     def compare(self, combiners: Sequence[Combiner], progress: Progress) -> np.ndarray:
         """Return a row for each combiner, with its mean loss and its score."""
