@@ -74,6 +74,8 @@ TAGS = {
     "fitted-member": Entry("core.stacking.inspection.FittedMember", "core.summary"),
     "held-out": Entry("core.stacking.out_of_fold.HeldOut", "core.held_out", {1: migrations.times_to_ranks}),
     "combinations": Entry("core.stacking.missing_views.Combinations", "core.held_out"),
+    "profile": Entry("core.prediction.profile.Profile"),
+    "usual-range": Entry("core.prediction.unusual.UsualRange"),
     "pool": Entry("core.stacking.combiners.pool.Pool", "core.combiners.pool"),
     "softmax": Entry("core.stacking.combiners.pool.Softmax", "core.combiners.pool"),
     "fitted-pool": Entry("core.stacking.combiners.pool.PooledProbabilities", "core.combiners.pool"),

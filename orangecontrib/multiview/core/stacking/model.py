@@ -11,6 +11,7 @@ from ..data.dataset import Features
 from ..exceptions import absent_columns
 from ..members import Member, check_values, positions_by_view
 from ..parallel import map_on_threads
+from ..prediction.profile import Profile
 from ..views.absent import Needs
 from ..views.missing import check_whole_views, rows_for_members
 from ..views.selection import VIEW_SEPARATOR
@@ -29,6 +30,7 @@ class FittedStack(Predictor):
     pass_through: tuple[int, ...]
     methods: tuple[str, ...]  # how each member's held-out predictions were made
     n_jobs: int | None
+    profile: Profile | None = None  # a model of format 1 has none
 
     @property
     def held_out(self) -> HeldOut:
@@ -43,13 +45,17 @@ class FittedStack(Predictor):
     def predict(self, features: Features) -> np.ndarray:
         if len(features) == 0:
             return np.zeros((0, self.held_out.data.n_outputs))
+        return self.combine(self.predict_needed(features), features)
+
+    def predict_needed(self, features: Features) -> np.ndarray:
+        """As `predict_members`, but only for the members that the result depends on."""
         predictions = self.predict_members(features, self.combinations.needed)
         if (
             len(self.combinations.needed) < len(self.combinations.usable)
             and np.isnan(predictions[self.combinations.needed]).any()
         ):
             predictions = self.predict_members(features)  # the views that were set aside stand in
-        return self.combine(predictions, features)
+        return predictions
 
     def predict_members(self, features: Features, positions: np.ndarray | None = None) -> np.ndarray:
         """Return shape (n_members, n_samples, n_outputs), with NaN for missing views and other members."""
@@ -65,7 +71,10 @@ class FittedStack(Predictor):
                 view = view if rows.all() else view.take(np.flatnonzero(rows))
                 predictions[position, rows] = member.predict(predictor, view, predictions.shape[2])
 
-        tasks = list(zip(positions, rows_for_members(features, members), strict=True))
+        having: Sequence[np.ndarray] = rows_for_members(features, members)
+        if self.profile is not None:
+            having = self.profile.living(features, members, having)
+        tasks = list(zip(positions, having, strict=True))
         if len(features) < FEWEST_ROWS_FOR_THREADS:
             for task in tasks:
                 predict(*task)

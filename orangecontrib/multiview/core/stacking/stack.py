@@ -1,7 +1,7 @@
 """Multi-view stacking (Garcia-Ceja, Galván-Tejada and Brena, 2018). The numbers are the paper's steps."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..data.duplicates import mark_copies
 from ..members import Member, check_values
 from ..parallel import Progress, no_progress, part_of
+from ..prediction.profile import Profile
 from ..splitters import Fold, Holdout, TimeSeries, check_blending, describe_folds, make_folds
 from ..splitters.rule import in_time_order
 from .combiners.base import Combiner
@@ -76,9 +77,10 @@ class Stack(Trainer):
 
         # Step 7: the model is the refitted learners and the meta-learner.
         methods = tuple(fit.method or describe_folds(data, self.blending, folds()) for fit in fits)
-        return FittedStack(
+        fitted = FittedStack(
             tuple(fit.predictor for fit in fits), combinations, self.pass_through, methods, self.n_jobs
         )
+        return replace(fitted, profile=Profile.fit(data, fitted.needs.views))
 
     def folds_within(self, data: Dataset, seed: int, rows: np.ndarray) -> list[Fold]:
         """This stack's folds of some rows, numbered as in `data`."""
