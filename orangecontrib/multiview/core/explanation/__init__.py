@@ -1,0 +1,1 @@
+"""Which features drive a stack: their contributions to each prediction, their importance and stability."""
