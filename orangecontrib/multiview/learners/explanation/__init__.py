@@ -1,0 +1,1 @@
+"""Explains an Orange model: which features drive it."""

@@ -1,0 +1,1 @@
+"""Predictions of an Orange model, with how far they can be trusted."""
