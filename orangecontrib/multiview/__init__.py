@@ -30,6 +30,7 @@ _HOMES = {
     "MultiViewStackingModel": "learners.stacking.model",
     "evaluate_views": "learners.evaluation",
     "ViewEvaluation": "learners.evaluation",
+    "evaluate_features": "learners.explanation.stability",
     "BaggedLearner": "learners.ensembles",
     "BoostedLearner": "learners.ensembles",
     "ForestLearner": "learners.ensembles",

@@ -9,16 +9,19 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.base import seed_from
+from ..core.data.dataset import Features
 from ..core.stacking import inspection
 from ..core.stacking.stack import Stack
 from ..core.views.absent import check_absent_choice
 from ..core.views.selection import Columns
 from ..persistence import Saved
+from .explanation import Explaining
 from .params import learners_in, nested_parameters, with_parameter
+from .prediction import PredictingSets
 from .validation import FitInput
 
 
-class BaseStacking(Saved, BaseEstimator):
+class BaseStacking(Explaining, Saved, BaseEstimator):
     """Fitting and predicting. A subclass says how its parameters make a stack."""
 
     # With metadata routing on, the groups of an outer split reach the inner one unasked.
@@ -70,9 +73,13 @@ class BaseStacking(Saved, BaseEstimator):
             self.classes_ = data.target.labels
         return self
 
-    def _predict(self, X: Any) -> np.ndarray:
+    def _read(self, X: Any) -> Features:
         check_is_fitted(self)
-        return self.stack_.predict(self._layout.read(X, self.stack_.needs, type(self).__name__, self.absent))
+        return self._layout.read(X, self.stack_.needs, type(self).__name__, self.absent)
+
+    def _predict(self, X: Any) -> np.ndarray:
+        features = self._read(X)
+        return self.stack_.predict(features)
 
     def align(self, X: Any, absent: str = "error") -> Any:
         """Return new data with the training data's columns and categories.
@@ -161,7 +168,7 @@ class BaseStacking(Saved, BaseEstimator):
         return {"allow_nan": all(learner._get_tags()["allow_nan"] for learner in known)}
 
 
-class BaseStackingClassifier(ClassifierMixin, BaseStacking):
+class BaseStackingClassifier(PredictingSets, ClassifierMixin, BaseStacking):
     """Predicting classes."""
 
     def predict_proba(self, X: Any) -> np.ndarray:

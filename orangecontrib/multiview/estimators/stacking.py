@@ -10,6 +10,7 @@ from ..core.stacking.build import Settings, build_stack
 from ..core.stacking.stack import Stack
 from ..core.views.selection import Columns, resolve_views, warn_of_coverage
 from .base import BaseStacking, BaseStackingClassifier
+from .prediction import PredictingIntervals
 
 
 class _Configurable(BaseStacking):
@@ -171,7 +172,7 @@ class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):
         self.class_weight = class_weight
 
 
-class MultiViewStackingRegressor(RegressorMixin, _Configurable):
+class MultiViewStackingRegressor(PredictingIntervals, RegressorMixin, _Configurable):
     """Trains a regressor on each view, and combines them by their held-out predictions.
 
     The parameters and attributes are those of `MultiViewStackingClassifier`, without `class_weight`.

@@ -22,6 +22,7 @@ from .data.known_subjects import check_known_subjects_choice, check_subjects
 from .data.matching import matched, transformed
 from .data.tables import TableFeatures
 from .data.training import Training, located_views, readable
+from .explanation.other_tools import Inspectable
 from .views.assignment import columns_of_table
 from .views.marks import Marks, marks_of
 from .views.remembered import Remembered
@@ -107,7 +108,7 @@ class EngineLearner(Saved, Learner):
         return model
 
 
-class EngineModel(Saved, Model):
+class EngineModel(Saved, Inspectable):
     """A fitted predictor. It finds its columns by name, in data with or without marks.
 
     The training table is in `original_data`, which Orange leaves out of a saved or copied model.
@@ -182,6 +183,7 @@ class EngineModel(Saved, Model):
 
     def features_of(self, data: Table) -> TableFeatures:
         """New data's columns, as the predictor takes them."""
+        data = Table.from_list(data.domain, [data]) if isinstance(data, Instance) else data
         return TableFeatures.of(self.data_to_model_domain(self._matched(data))).select(self._used)
 
     def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:

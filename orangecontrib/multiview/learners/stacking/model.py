@@ -23,10 +23,12 @@ from ..base import EngineModel
 from ..data.predictions import with_predictions
 from ..data.tables import TableFeatures, labelled_table
 from ..data.training import Training
+from ..explanation.model import Explaining
+from ..prediction.model import Calibrating
 from ..views.marks import marked
 
 
-class MultiViewStackingModel(EngineModel):
+class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
     """A fitted stack. It owns its views, and finds their columns by name in data with or without marks.
 
     Attributes
