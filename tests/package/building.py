@@ -14,12 +14,16 @@ WIDGETS = [
     "Signal Windows",
     "Multi-View Stacking",
     "Per-View Evaluation",
+    "Explain Stack",
+    "Multi-View Predictions",
     "Ensemble",
     "Out-of-Bag Importance",
     "Knowledge Chunks",
 ]
 #: Those of the first release, which its stored workflow holds.
-FIRST_WIDGETS = [name for name in WIDGETS if name not in ("Signal Windows",)]
+FIRST_WIDGETS = [
+    name for name in WIDGETS if name not in ("Signal Windows", "Explain Stack", "Multi-View Predictions")
+]
 
 
 def python(*arguments, **options):

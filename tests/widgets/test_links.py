@@ -11,16 +11,17 @@ from orangecontrib.multiview import widgets
 
 MODULES = {
     widgets.__name__: "owensemble owknowledgechunks owmultiviewsamples owmultiviewstacking owoobimportance "
-    "owperviewevaluation owviewsplitter",
+    "owexplainstack owmultiviewpredictions owperviewevaluation owviewsplitter",
     "Orange.widgets.data": "owdatasampler owfile owpreprocess owrank owsave owselectcolumns owtable",
     "Orange.widgets.evaluate": "owcalibrationplot owconfusionmatrix owliftcurve owparameterfitter "
     "owpermutationplot owpredictions owrocanalysis owtestandscore",
     "Orange.widgets.model": "owcalibratedlearner owknn owlinearregression owlogisticregression "
-    "owrandomforest owsavemodel owstack owsvm owtree",
+    "owloadmodel owrandomforest owsavemodel owstack owsvm owtree",
     "Orange.widgets.visualize": "owscatterplot",
 }
 STACKING, CHUNKS, SPLITTER = "Multi-View Stacking", "Knowledge Chunks", "View Splitter"
 EVALUATION, IMPORTANCE, SAMPLES = "Per-View Evaluation", "Out-of-Bag Importance", "Multi-View Samples"
+EXPLAIN, PREDICTIONS = "Explain Stack", "Multi-View Predictions"
 
 OUR_LEARNERS = [STACKING, CHUNKS, "Ensemble"]
 THEIR_LEARNERS = ["kNN", "Linear Regression", "Logistic Regression", "Random Forest", "SVM", "Tree"]
@@ -34,6 +35,7 @@ THEIR_LEARNER_INPUTS = {
 }
 #: Widgets and their main tables.
 OUR_TABLES = {SAMPLES: "Data", SPLITTER: "Data", IMPORTANCE: "Selected Data", EVALUATION: "Selected Data"}
+OUR_TABLES |= {EXPLAIN: "Selected Data", PREDICTIONS: "Predictions"}
 THEIR_TABLES = {
     "File": "Data",
     "Data Table": "Selected Data",
@@ -41,7 +43,7 @@ THEIR_TABLES = {
     "Select Columns": "Data",
     "Rank": "Reduced Data",
 }
-OUR_DATA_SINKS = [*OUR_LEARNERS, SPLITTER, EVALUATION, IMPORTANCE]
+OUR_DATA_SINKS = [*OUR_LEARNERS, SPLITTER, EVALUATION, IMPORTANCE, EXPLAIN, PREDICTIONS]
 THEIR_DATA_SINKS = ["Data Table", "Save Data", "Scatter Plot", "Test and Score", "Predictions", "Rank"]
 THEIR_DATA_SINKS += ["Preprocess", *THEIR_LEARNERS]
 
@@ -55,6 +57,7 @@ LEARNERS_AND_MODELS = [
     *pairs(dict.fromkeys(OUR_LEARNERS, "Learner"), OUR_LEARNER_INPUTS | THEIR_LEARNER_INPUTS),
     *pairs(dict.fromkeys(THEIR_LEARNERS, "Learner"), OUR_LEARNER_INPUTS),
     *pairs(dict.fromkeys(OUR_LEARNERS, "Model"), {"Predictions": "Predictors"}),
+    *pairs({STACKING: "Model", "Load Model": "Model"}, {EXPLAIN: "Model", PREDICTIONS: "Model"}),
 ]
 FIRST_LINKS = [
     *LEARNERS_AND_MODELS,
@@ -65,7 +68,7 @@ FIRST_LINKS = [
     ),
     *pairs(OUR_TABLES, dict.fromkeys(THEIR_DATA_SINKS, "Data")),
     *pairs(
-        {EVALUATION: "Evaluation Results"},
+        dict.fromkeys([EVALUATION, PREDICTIONS], "Evaluation Results"),
         dict.fromkeys(
             ["Confusion Matrix", "ROC Analysis", "Performance Curve", "Calibration Plot"],
             "Evaluation Results",
