@@ -20,6 +20,20 @@ def widget(canvas, tmp_path, monkeypatch):
     return widget
 
 
+def test_a_new_folder_keeps_the_last_one_s_classes(canvas, widget, tmp_path_factory, monkeypatch):
+    def classes_after_choosing(activity):
+        folder = write(tmp_path_factory.mktemp("new"), {"s9.csv": motion(activity=activity)})
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+        widget.folder_button.click()
+        canvas.settle(widget)
+        return canvas.output(widget.Outputs.data).domain.class_var.values
+
+    assert classes_after_choosing("walk") == ("run", "walk")
+    assert classes_after_choosing("run") == ("run", "walk")
+    widget.controls.keep_classes.click()
+    assert classes_after_choosing("run") == ("run",)
+
+
 def test_a_folder_alone_gives_scores_by_subject(canvas, widget, tmp_path):
     table = canvas.output(widget.Outputs.data)
     np.testing.assert_array_equal(table.X, window_signals(tmp_path).X)

@@ -71,6 +71,10 @@ class OWSignalWindows(ComputingWidget):
     unit = Setting("", schema_only=True)
     purity = Setting(0, schema_only=True)
     target = Setting("", schema_only=True)
+    keep_classes = Setting(True, schema_only=True)
+    #: The classes of the last output, and those that it had when this folder was chosen.
+    classes = Setting([], schema_only=True)
+    earlier_classes = Setting([], schema_only=True)
     auto_apply = Setting(True)
 
     def __init__(self) -> None:
@@ -139,7 +143,7 @@ class OWSignalWindows(ComputingWidget):
 
     def _browse(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of recordings", self.folder):
-            self.folder = folder
+            self.folder, self.earlier_classes = folder, self.classes
             self._remember_place()
             self.commit.now()
 
@@ -183,6 +187,7 @@ class OWSignalWindows(ComputingWidget):
     def on_done(self, result: Windows | Preview) -> None:
         if isinstance(result, Windows):
             self.windows = result
+            self.classes = list(getattr(result.table.domain.class_var, "values", self.classes))
             self.on_partial_result(result.survey)
             self.files.show(result.survey, result.study)
             self._show_windows()
@@ -217,9 +222,8 @@ class OWSignalWindows(ComputingWidget):
     def _drawing(self) -> Drawing | None:
         if self.preview is None or self.windows is None:
             return None
-        classes = getattr(self.windows.table.domain.class_var, "values", ())
         return partial(
-            draw_preview, self.preview, view_colours(self.windows.study.views), view_colours(classes)
+            draw_preview, self.preview, view_colours(self.windows.study.views), view_colours(self.classes)
         )
 
     def send_report(self) -> None:

@@ -41,6 +41,12 @@ PEOPLE, NUMBERS, MOVES, CHORES = ("ann", "bo", "cy"), ("01", "02"), ("walk", "si
         ("{}/data.csv", (PEOPLE,), "label", ("cy", "", "", "")),
         ("{}/{}.csv", (PEOPLE, MOVES), "label", ("cy", "sit", "", "")),
         ("{}/{}.{}", (MOVES, NUMBERS, ("csv", "wav")), "", ("", "02", "", "sit")),
+        ("a{}/p{}/s{}.csv", (NUMBERS, ("1", "2"), NUMBERS), "", ("p2", "s02", "", "a02")),
+        ("S{}/user{}.csv", (("1", "2"), NUMBERS), "label", ("user02", "S2", "", "")),
+        ("{} {}/{}.csv", (MOVES, NUMBERS, ("acc", "gyro")), "", ("", "02", "gyro", "sit")),
+        ("u1/{}-eat_chips.csv", (("acc", "gyro"),), "", ("u1", "", "gyro", "eat_chips")),
+        ("p{}_r{}_{}.csv", (NUMBERS, NUMBERS, ("acc_50", "gyro_25")), "label", ("p02", "r02", "gyro", "")),
+        ("p{}_{}.csv", (NUMBERS, ("acc_50", "gyro_25")), "label", ("p02", "", "gyro_25", "")),
         ("u{}/{}{}", (NUMBERS, MOVES, (".wav", "_acc.csv")), "", ("u02", "", "acc", "sit")),
     ],
 )
@@ -82,6 +88,7 @@ def test_a_pattern_reads_a_path(pattern, path, fields):
         ("acc_x acc_y", "Accelerometer", {"Accelerometer": "xy"}),
         ("x y z", "hip", {"hip": "xyz"}),
         ("emg1 emg2 roll yaw", "", {"emg": "12", "orientation": "yawroll"}),
+        ("T_xacc T_yacc T_zacc alx aly alz max may", "", {"t_acc": "xyz", "al": "xyz", "max": "", "may": ""}),
         ("bpm", "hr", {"hr": ""}),
     ],
 )

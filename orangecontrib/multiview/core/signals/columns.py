@@ -11,10 +11,18 @@ from . import names
 from .clocks import epoch_unit, named_unit, seconds_of_dates
 from .names import bare_words, vocabulary
 
-_TIME_WORDS = vocabulary("time times timestamp timestamps datetime date utc elapsed unixtime zeit tiempo")
+_TIME_WORDS = vocabulary(
+    "time times timestamp timestamps datetime date utc elapsed unixtime uptime zeit tiempo"
+)
 #: These are times only if their values rise: "t" is a temperature too.
 _MAYBE_TIME_WORDS = vocabulary("t ts epoch clock stamp tick ticks")
-_QUALIFIERS = vocabulary("id no nr num number name code type")
+_QUALIFIERS = vocabulary("id no nr num number name code type encoded enc idx index int numeric")
+#: A number whose name ends in one of these tells things apart, and measures nothing.
+_IDENTIFIER_WORDS = vocabulary("id uid nr num number serial")
+#: These name a label wherever they stand, as in "label_2".
+_ONLY_LABEL_WORDS = vocabulary("label labels annotation annotations")
+#: A date that is spread over several columns.
+_CALENDAR_WORDS = vocabulary("year month week weekday day hour hours minute minutes second seconds ms")
 _IGNORED_WORDS = vocabulary(
     "index idx unnamed row sample samples frame counter count packet seq sequence note notes comment "
     "comments marker event"
@@ -67,6 +75,8 @@ def find_roles(head: pd.DataFrame, chosen: Mapping[str, str]) -> Roles:
     for role in ("label", "subject", "time"):
         if any(chosen.get(name) == role for name in roles):
             roles |= {name: "ignored" for name in with_role(roles, role) if name not in chosen}
+    if not with_role(roles, "label") and (name := _lone_y(head)) and name not in chosen:
+        roles[name] = "label"
     free = [name for name in roles if name not in chosen]
     if not with_role(roles, "time") and free[:1] == [*roles][:1]:
         first = free[0]
@@ -75,8 +85,13 @@ def find_roles(head: pd.DataFrame, chosen: Mapping[str, str]) -> Roles:
     if len(candidates := with_role(roles, "label")) > 1:
         if all(name in chosen for name in candidates):
             raise ValueError(f"Only one column can be the label, not {quoted(candidates)}.")
-        best = max(candidates, key=lambda n: (n.lower() in ("label", "target"), not _is_numeric(head[n])))
+        best = max(
+            candidates,
+            key=lambda n: (n.lower() in ("label", "target"), bool(named_role(n)), not _is_numeric(head[n])),
+        )
         roles |= {name: "ignored" for name in candidates if name != best}
+    if candidates and not with_role(roles, "subject"):
+        roles |= {name: "subject" for name in with_role(roles, "text") if bare_words(name) == ("name",)}
     texts = with_role(roles, "text")
     is_label = len(texts) == 1 and not candidates
     return roles | dict.fromkeys(texts, "label" if is_label else "ignored")
@@ -98,13 +113,36 @@ def _likely_role(name: str, cells: pd.Series) -> str:
         return "subject" if cells.duplicated().any() else "ignored"
     if "unnamed" in parts or (parts & _IGNORED_WORDS and parts <= _IGNORED_WORDS | _QUALIFIERS):
         return "ignored"
+    if parts & _ONLY_LABEL_WORDS or (not numeric and named_role(name.rstrip("0123456789")) == "label"):
+        return "label"
+    if (parts and parts <= _CALENDAR_WORDS) or (numeric and _names_identifier(name)):
+        return "ignored"
     if numeric:
         return "ignored" if len(steps) > 10 and (steps == 1).all() and not parts & names.AXES else "signal"
     if _holds_dates(cells):
         return "time"
     if meant_as_numbers(stripped(cells)):
         return "signal"
-    return "sensor" if parts & _PLACE_WORDS else "text"
+    if parts & _PLACE_WORDS or _names_sensors(cells):
+        return "sensor"
+    return "text"
+
+
+def _names_identifier(name: str) -> bool:
+    return any(word in _IDENTIFIER_WORDS for word in bare_words(name)[-1:])
+
+
+def _names_sensors(cells: pd.Series) -> bool:
+    texts = [str(text).lower() for text in cells.dropna().unique()]
+    return len(texts) > 1 and all(map(names.SENSOR_NAME.fullmatch, texts))
+
+
+def _lone_y(head: pd.DataFrame) -> str | None:
+    """Return the column "y" if it holds a few codes and has no "x" beside it, and so is no axis."""
+    names = {bare_words(name): name for name in head.columns}
+    if (name := names.get(("y",))) is None or names.keys() & {("x",), ("z",)}:
+        return None
+    return name if head[name].dtype.kind in "iub" and head[name].nunique() <= len(head) / 20 else None
 
 
 def _is_numeric(cells: pd.Series) -> bool:

@@ -17,17 +17,28 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-SUBJECT_WORDS = vocabulary("subject subj sub participant patient person user volunteer speaker animal pid")
+SUBJECT_WORDS = vocabulary(
+    "subject subj sub participant patient person user volunteer speaker pid individual proband wearer child "
+    "athlete player driver worker student animal cow dog horse sheep goat"
+)
 RECORDING_WORDS = vocabulary(
     "recording rec record trial session ses run take repetition rep experiment exp series file filename"
 )
 SENSOR_WORDS = vocabulary("sensor device modality placement channel axis")
 LABEL_WORDS = vocabulary(
     "label labels target class activity activities gesture annotation annotations action exercise "
-    "behaviour behavior stage state condition"
+    "behaviour behavior stage state condition act gt truth groundtruth"
+)
+SENSOR_NAME = re.compile(
+    r"acc|accel\w*|gyr\w*|mag|magn\w*|imu|audio|sound|mic|microphone|\w*phone|\w*watch|wrist|ankle|chest|hip"
+    r"|waist|thigh|forearm|upperarm|shin|shank|torso|sternum|pelvis|lumbar"
+    r"|ecg|eeg|emg|eda|gsr|ppg|bvp|hr|heart\w*|temp|temperature|baro\w*|pressure|gravity|gps"
 )
 #: Words that name nothing in particular.
-FILLER_WORDS = vocabulary("data raw signal signals value values log logs export csv dataset recordings all")
+FILLER_WORDS = vocabulary(
+    "data raw signal signals value values log logs export csv dataset recordings all annotated labeled "
+    "labelled"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -56,6 +67,8 @@ def sensors_of(channels: Sequence[str], device: str) -> dict[str, dict[str, str]
     stems: dict[str, dict[str, str]] = {}
     for channel in channels:
         stem, axis = _stem_and_axis(channel)
+        if not axis:
+            stem, axis = _axis_within_word(channel, channels) or (stem, axis)
         if axis in stems.get(stem, ()):  # the names differ only in their units
             stem, axis = channel, ""
         stems.setdefault(stem, {})[axis] = channel
@@ -67,6 +80,16 @@ def sensors_of(channels: Sequence[str], device: str) -> dict[str, dict[str, str]
         name = device if repeats_device else "_".join(filter(None, [device, stem]))
         sensors[name or "signal"] = dict(sorted(axes.items(), key=lambda item: (len(item[0]), item[0])))
     return sensors
+
+
+def _axis_within_word(channel: str, channels: Sequence[str]) -> tuple[str, str] | None:
+    """Find the axis of "xacc" or "alx" by the columns that have the other two in its place."""
+    name, known = "_".join(bare_words(channel)), {"_".join(bare_words(other)) for other in channels}
+    for found in re.finditer("[xyz]", name):
+        before, after = name[: found.start()], name[found.end() :]
+        if all(before + axis + after in known for axis in "xyz"):
+            return before + after, found[0]
+    return None
 
 
 def _stem_and_axis(channel: str) -> tuple[str, str]:

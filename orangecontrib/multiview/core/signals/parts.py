@@ -1,6 +1,6 @@
 """Splits a file into parts that each have one recording, one device and one clock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,8 +10,9 @@ import pandas as pd
 from ..parallel import Progress
 from .clocks import chosen_unit, epoch_unit, possible_units, restarts
 from .columns import with_role
+from .labels import MOST_CODES
 from .names import AXES, bare_words
-from .sources import blaming, read_columns
+from .sources import HEAD_ROWS, blaming, read_columns
 from .survey import Entry
 
 _KEYS = ("subject", "recording", "sensor")
@@ -41,8 +42,11 @@ class Part:
         return self.entry.source.name
 
 
-def parts_of(entry: Entry, progress: Progress) -> Iterator[Part]:
-    """Read a file, and yield its parts. What its name says overrules its subject column."""
+def parts_of(entry: Entry, chosen: Collection[str], progress: Progress) -> Iterator[Part]:
+    """Read a file, and yield its parts. What its name says overrules its subject column.
+
+    `chosen` names the columns whose roles the user has set.
+    """
     roles, fields = entry.roles, entry.fields
     label = next(iter(with_role(roles, "label")), None)
     columns, dated = read_columns(
@@ -51,6 +55,10 @@ def parts_of(entry: Entry, progress: Progress) -> Iterator[Part]:
     keys = {role: with_role(roles, role) for role in _KEYS}
     if fields.subject:
         keys["subject"] = []
+    if label and not entry.measured:
+        _check_no_label_codes(columns, label, [n for n in with_role(roles, "signal") if n not in chosen])
+    serials = [name for name in keys["sensor"] if name not in chosen and _is_serial(name, columns, keys)]
+    keys["sensor"] = [name for name in keys["sensor"] if name not in serials]
     clocks = _channels_by_clock(with_role(roles, "signal"), with_role(roles, "time"), columns)
     groups = _rows_by_key(columns, [name for some in keys.values() for name in some])
     clock = next(iter(clocks))
@@ -97,6 +105,33 @@ def unit_of(parts: Sequence[Part], stated: str | None) -> list[str | None]:
     return chosen
 
 
+def _check_no_label_codes(columns: dict[str, Any], label: str, signals: list[str]) -> None:
+    """Refuse a signal that is the label again, as small whole numbers."""
+    codes = columns[label].codes
+    for name in signals:
+        values = columns[name]
+        if not np.isin(values[:HEAD_ROWS], np.arange(-1, MOST_CODES + 1)).all():
+            continue
+        firsts = np.flatnonzero(np.append(True, (values[1:] != values[:-1]) | (codes[1:] != codes[:-1])))
+        values, labels = values[firsts], codes[firsts]
+        count = len(np.unique(labels))
+        if 1 < count == len(np.unique(values)) == len({*zip(values, labels, strict=True)}):
+            raise ValueError(
+                f"Column '{name}' has one number for each value of '{label}', so it would give the label "
+                "away. Set its role to 'ignored'; or to 'signal', if it really is a measurement."
+            )
+
+
+def _is_serial(name: str, columns: dict[str, Any], keys: dict[str, list[str]]) -> bool:
+    """Whether a column only says which unit each person wore. Each would else have a view of their own."""
+    if "device" not in "".join(bare_words(name)):
+        return False
+    if not all(any(map(str.isdigit, text)) for text in columns[name].categories if text):
+        return False
+    groups = _rows_by_key(columns, keys["subject"] + keys["recording"])
+    return all(np.ptp(columns[name].codes[rows]) == 0 for _, rows in groups)
+
+
 def _channels_by_clock(
     signals: list[str], clocks: list[str], columns: dict[str, Any]
 ) -> dict[str | None, list[str]]:
@@ -108,12 +143,15 @@ def _channels_by_clock(
 
     def merit(name: str) -> tuple[bool, bool]:
         # Dates align the files of a recording, which times from each file's own start cannot.
-        return 2 * ticks[name] > max(ticks.values()), bool(ticks[name] and epoch_unit(heads[name][0]))
+        # In a long table, one device may write dates where another writes the time since it was switched on.
+        is_dated = ticks[name] and all(epoch_unit(end(columns[name])) for end in (np.nanmin, np.nanmax))
+        return 4 * ticks[name] > max(ticks.values()), bool(is_dated)
 
+    merits = {name: merit(name) for name in clocks}
     result: dict[str | None, list[str]] = {}
     for signal in signals:
         own = set(bare_words(signal)) - AXES
-        clock = max(clocks, key=lambda name: (len(own & set(bare_words(name))), *merit(name)))
+        clock = max(clocks, key=lambda name: (len(own & set(bare_words(name))), *merits[name]))
         result.setdefault(clock, []).append(signal)
     return result or {max(clocks, key=merit): []}
 

@@ -16,10 +16,6 @@ _PREFIXES = {
     "label": names.LABEL_WORDS | vocabulary("a act g"),
     "sensor": names.SENSOR_WORDS | vocabulary("dev node"),
 }
-_SENSOR = re.compile(
-    r"acc|accel\w*|gyr\w*|mag|magn\w*|imu|audio|sound|mic|microphone|\w*phone|\w*watch|wrist|ankle|chest|hip"
-    r"|waist|thigh|ecg|eeg|emg|eda|gsr|ppg|bvp|hr|heart\w*|temp|temperature|baro\w*|pressure|gravity|gps"
-)
 _ACTIVITY = re.compile(
     r"(walk|run|jog|sit|stand|lie|lying|lay|jump|cycl|bik|fall|rest|sleep|eat|drink|climb|idle|still|wav)"
     r"(\w?ing|e|s)?|\w*stairs|\w{3,}ing|healthy|controls?"
@@ -40,6 +36,7 @@ class Evidence:
     given: Collection[str]  # the fields that columns or a table of labels provide
     start: Callable[[str], float | None]  # a file's first time, if that is a date
     header: Callable[[str], object]
+    label: Callable[[str], str] = lambda _: ""  # the first value of a file's label column
 
 
 @dataclass
@@ -88,14 +85,19 @@ def _pattern(paths: list[str], stems: list[str], evidence: Evidence) -> str:
     for depth, level in enumerate(levels):
         slots += _slots(level, "/" if depth else "", depth < len(levels) - 1)
     _name_by_words(slots)
+    _keep_one_subject(slots)
     for slot in slots:
-        if slot.role is None and slot.varies and not slot.is_numbered:
+        if slot.role is None and _repeats_label(slot, paths, evidence):
+            slot.role = "label"
+        elif slot.role is None and slot.varies and not slot.is_numbered:
             slot.role = _role_by_contents(slot, slots, paths, evidence)
     _name_by_place(slots, evidence.given)
+    _pass_over_sensor_details(slots)
     text = ""
     for slot in slots:
         role = "recording" if slot.role in {"subject", "label"} & set(evidence.given) else slot.role
-        text += slot.before + (f"{{{role}}}" if role else re.sub(r"[{}|]", "*", slot.values[0]))
+        spelled = "*" if slot.varies else re.sub(r"[{}|]", "*", slot.values[0])
+        text += slot.before + (f"{{{role}}}" if role else spelled)
     return text
 
 
@@ -108,7 +110,7 @@ def _slots(level: Sequence[str], before: str, in_folder: bool) -> list[_Slot]:
         if min(map(len, rows)) < 3 or len({row[separator] for row in rows}) > 1:
             return False
         slot = _Slot([row[end] for row in rows], "", in_folder)
-        known = not slot.varies or slot.is_numbered or (end < 0 and slot.mostly(_SENSOR))
+        known = not slot.varies or slot.is_numbered or (end < 0 and slot.mostly(names.SENSOR_NAME))
         # In "ann_walk_fast" and "ann_sit", the first word is a field, since the rest recurs with others.
         crossed = end == 0 and len({tuple(row[2:]) for row in rows}) <= len(set(level)) / 2
         return all(slot.values) and (even or known or crossed)
@@ -146,7 +148,9 @@ def _name_by_words(slots: list[_Slot]) -> None:
             slot.role = role
         elif stems <= names.FILLER_WORDS | _OCCASIONS:
             slot.role = "recording" if slot.varies else ""
-        elif slot.mostly(_SENSOR) or (stems == {"left", "right"} and any(s.role == "label" for s in slots)):
+        elif slot.mostly(names.SENSOR_NAME) or (
+            stems == {"left", "right"} and any(s.role == "label" for s in slots)
+        ):
             slot.role = "sensor"
         elif slot.mostly(_ACTIVITY) and not slot.is_numbered:
             slot.role = "label"
@@ -156,6 +160,40 @@ def _name_by_words(slots: list[_Slot]) -> None:
 
 def _role_of_prefix(stems: set[str]) -> str | None:
     return next((role for role, known in _PREFIXES.items() if stems <= known), None)
+
+
+def _keep_one_subject(slots: list[_Slot]) -> None:
+    """In "p1/s03", the "s" is a session. As part of the subject, it would put a person into several folds."""
+
+    def doubt(slot: _Slot) -> int:
+        stem = words(slot.values[0])[0]
+        return 0 if stem in names.SUBJECT_WORDS or stem.isdigit() else 2 if stem == "s" else 1
+
+    subjects = sorted((slot for slot in slots if slot.role == "subject"), key=doubt)
+    for slot in subjects[1:]:
+        if slot.values != subjects[0].values:
+            slot.role = "recording"
+
+
+def _repeats_label(slot: _Slot, paths: list[str], evidence: Evidence) -> bool:
+    """Whether a place in the names says what the files' label column says, and so is no subject."""
+    examples = list(dict(zip(slot.values, paths, strict=True)).items())[:PAIRS_COMPARED]
+    return not slot.is_numbered and all(
+        evidence.label(path).lower() == text.lower() for text, path in examples
+    )
+
+
+def _pass_over_sensor_details(slots: list[_Slot]) -> None:
+    """A rate or serial number that changes only with the sensor must not part the files of a recording."""
+    sensors = list(zip(*(slot.values for slot in slots if slot.role == "sensor"), strict=True))
+    if not 1 < len(set(sensors)) <= len(sensors) / 2:
+        return
+    recordings = [slot for slot in slots if slot.role == "recording"]
+    details = [
+        s for s in recordings if s.varies and len({*zip(sensors, s.values, strict=True)}) == len({*sensors})
+    ]
+    for slot in details:
+        slot.role = "" if len(details) < len(recordings) else "sensor"  # a lone * would name the recording
 
 
 def _role_by_contents(slot: _Slot, slots: list[_Slot], paths: list[str], evidence: Evidence) -> str | None:
@@ -174,6 +212,12 @@ def _role_by_contents(slot: _Slot, slots: list[_Slot], paths: list[str], evidenc
         return "not a sensor"
     # Clocks that were never set all begin at one moment.
     return "sensor" if len({start for pair in starts for start in pair}) > 1 else None
+
+
+def _continues_label(slot: _Slot, earlier: list[_Slot]) -> bool:
+    """As "chips" does in a lone "acc-eat_chips", whose sensor is already named."""
+    has_sensor = any(other.role == "sensor" for other in earlier)
+    return has_sensor and earlier[-1].role == "label" and slot.before not in ("/", earlier[-1].before)
 
 
 def _name_by_place(slots: list[_Slot], given: Collection[str]) -> None:
@@ -195,7 +239,11 @@ def _name_by_place(slots: list[_Slot], given: Collection[str]) -> None:
         elif slot.is_numbered:
             leads = slot.in_folder or any(other.role != "sensor" for other in later)
             after_date = any(other.role == "recording" for other in earlier)
+            if earlier and earlier[-1].role == "label" and slot.before != "/":  # as in "walk 2"
+                leads = any(other.is_numbered for other in later)
             slot.role = "subject" if leads and not after_date and "subject" not in taken else "recording"
+        elif not slot.varies and _continues_label(slot, earlier):
+            slot.role = "label"
         elif not slot.varies:
             # A lone new recording must get the sensor's name that it would have among the others.
             is_sensor = not later and not is_first and (slot.before != "/" or "label" in given)

@@ -58,7 +58,8 @@ def read_recordings(
     for number, entry in enumerate(entries):
         reading = part_of(progress, number / len(entries), (number + 1) / len(entries))
         with blaming(entry.source.name):
-            for part in [_sound(entry, reading)] if entry.kind == SOUND else parts_of(entry, reading):
+            is_sound = entry.kind == SOUND
+            for part in [_sound(entry, reading)] if is_sound else parts_of(entry, settings.columns, reading):
                 grouped.setdefault((part.subject, part.recording), []).append(part)
     if len(grouped) == 2:
         _join_unnamed(grouped, entries[0].fields)
@@ -173,10 +174,12 @@ def _check_clocks(streams: list[Stream], owners: dict[str, str]) -> None:
     spans: dict[str, list[float]] = {}
     for stream in streams:
         spans.setdefault(owners[stream.name], []).extend([stream.timeline.first[0], stream.timeline.last[-1]])
-    for file, span in spans.items():
-        others = {name: other for name, other in spans.items() if name != file}
-        if others and not any(min(span) < max(other) and min(other) < max(span) for other in others.values()):
+    files = sorted(spans, key=lambda file: min(spans[file]))
+    for count in range(1, len(files)):
+        last = max(files[:count], key=lambda file: max(spans[file]))
+        if (gap := min(spans[files[count]]) - max(spans[last])) >= 0:
             raise ValueError(
-                f"'{file}' shares no moment with {quoted(others)}, though they were taken for one recording. "
-                "Put their times on one clock, or tell them apart with {recording} in the pattern."
+                f"'{last}' shares no moment with {quoted(files[count:])}, though they were taken for one "
+                f"recording: it ends {gap:,.0f} s earlier. Put their times on one clock and time zone, "
+                "or tell them apart with {recording} in the pattern."
             )

@@ -1,6 +1,6 @@
 """What users can choose about windows, and the sizes past which we refuse."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -34,6 +34,7 @@ class Settings:
     unit: str | None = None
     purity: float = 0.0
     target: str | None = None
+    classes: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_positive("size", self.size)
@@ -43,6 +44,8 @@ class Settings:
                 check_positive("rate", rate)
         if not isinstance(self.purity, Real) or not 0 <= self.purity <= 1:
             raise ValueError(f"The purity must be a share from 0 to 1, not {self.purity!r}.")
+        if isinstance(self.classes, str) or not all(isinstance(name, str) for name in self.classes):
+            raise ValueError(f"The classes must be a list of names, not {self.classes!r}.")
         choices = [("time unit", self.unit, UNITS), ("kind of target", self.target, TARGETS)]
         choices += [(f"role of '{name}'", role, ROLES) for name, role in self.columns.items()]
         for what, value, allowed in choices:

@@ -19,6 +19,9 @@ from .columns import Roles
 from .settings import MOST_FILES, MOST_VALUES
 
 HEAD_ROWS, CHUNK_ROWS = 200, 200_000
+EMPTY = "The file is empty."
+#: What MATLAB and NumPy write where there is no label. "NA" may be a class, as in "no activity".
+_NO_LABEL = ("NaN", "nan")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +67,13 @@ class Source:
         texts = {name: sys.intern for name, role in roles.items() if role not in ("signal", "time")}
         options = {"header": 0, "names": list(roles), "converters": texts}
         size = self.n_bytes
-        with self.content.open("rb") as file:
-            for chunk in pd.read_csv(
+        with (
+            self.content.open("rb") as file,
+            pd.read_csv(
                 file, chunksize=CHUNK_ROWS, skipinitialspace=True, low_memory=False, **options
-            ):
+            ) as read,
+        ):
+            for chunk in read:
                 _check_row_lengths(chunk)
                 yield chunk
                 progress(file.tell() / size)
@@ -81,7 +87,7 @@ def blaming(name: str) -> Iterator[None]:
     except UnicodeError as error:
         raise ValueError(f"'{name}': The file is not UTF-8 text. Save it as CSV in UTF-8.") from error
     except pd.errors.EmptyDataError as error:
-        raise ValueError(f"'{name}': The file is empty.") from error
+        raise ValueError(f"'{name}': {EMPTY}") from error
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise ValueError(f"'{name}': {cause}. {_ONE_TABLE}") from error
@@ -126,7 +132,7 @@ def read_columns(source: Source, roles: Roles, progress: Progress) -> tuple[dict
         for name, pieces in parts.items():
             cells = chunk[name]
             if roles[name] not in ("signal", "time"):
-                pieces.append(_categories(cells))
+                pieces.append(_categories(cells, _NO_LABEL if roles[name] == "label" else ()))
             elif roles[name] == "time" and (name in dated or _are_dates(cells)):
                 pieces.append(seconds_of_dates(cells, name))
                 dated.add(name)
@@ -150,9 +156,10 @@ def _are_dates(cells: pd.Series) -> bool:
     return bool(pd.to_numeric(cells.dropna().head(10).astype(str), errors="coerce").isna().all())
 
 
-def _categories(cells: pd.Series) -> pd.Categorical:
+def _categories(cells: pd.Series, missing: tuple[str, ...]) -> pd.Categorical:
     given, distinct = pd.factorize(cells.to_numpy())
-    codes, texts = pd.factorize(np.array([*map(label, distinct), ""], dtype=object))
+    written = ["" if text in missing else text for text in map(label, distinct)]
+    codes, texts = pd.factorize(np.array([*written, ""], dtype=object))
     return pd.Categorical.from_codes(codes[given], pd.Index(texts, dtype=object), validate=False)
 
 
@@ -186,7 +193,9 @@ def _check_layout(frame: pd.DataFrame) -> None:
                 "decimal points, or read it with CSV File Import."
             )
     _check_row_lengths(frame)
-    numbers = pd.to_numeric(pd.Series(header), errors="coerce").notna().to_numpy()
+    # pandas renames a second "0.5" to "0.5.1".
+    written = [stem if (stem := name.rpartition(".")[0]) in header else name for name in header]
+    numbers = pd.to_numeric(pd.Series(written), errors="coerce").notna().to_numpy()
     if numbers.mean() >= 0.5 and header != [str(position) for position in range(len(header))]:
         raise ValueError(f"Its first line holds numbers, and no names. {_ONE_TABLE}")
     if len(header) > 2 and all(name.startswith("Unnamed: ") for name in header[1:]):

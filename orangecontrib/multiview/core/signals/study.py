@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -81,11 +82,14 @@ def cut_study(survey: Survey, settings: Settings, progress: Progress = no_progre
                     study.cuts.append(_cut(recording, entries, study, settings, computing))
                 del recording  # or it would stay while the next is read
     if not study.n_windows:
+        file, clock = next(iter(study.cuts[0].clocks.items()))
         raise ValueError(
             f"No recording has {settings.size:g} s without a pause. Choose a smaller window, "
-            "or check the time unit."
+            f"or check the time unit: '{file}' was read by {clock}."
         )
-    study.views = dict(sorted(study.views.items()))
+    used = {view for cut in study.cuts for view in cut.blocks}
+    study.views = {view: study.views[view] for view in sorted(used)}
+    _check_sensors(study)
     _describe(study, survey, tables)
     return study
 
@@ -139,7 +143,8 @@ def _cut(
                 if stream.is_sound
                 else features(samples, list(stream.channels), stream.timeline.rate, size)
             )
-        blocks[stream.name] = names[stream.name], values
+        if len(starts):
+            blocks[stream.name] = names[stream.name], values
     labels = label_windows(recording.tracks, starts, size, settings.purity)
     study.preview = study.preview or preview_of(recording, starts, size, labels.classes)
     facts = recording.subject, recording.name, entries, recording.clocks, recording.sensors, recording.origin
@@ -148,6 +153,36 @@ def _cut(
 
 def _names(stream: Stream, size: float) -> tuple[str, ...]:
     return sound.FEATURE_NAMES if stream.is_sound else feature_names(tuple(stream.channels), size)
+
+
+def _check_sensors(study: Study) -> None:
+    """Name the sensors that a wrong reading of the files would leave apart."""
+    wearers = {view: {cut.subject for cut in study.cuts if view in cut.blocks} for view in study.views}
+    if len(set().union(*wearers.values())) > 2 and all(len(some) == 1 for some in wearers.values()):
+        raise ValueError(
+            f"No two subjects have the same sensor, so a model of some could not predict the others: "
+            f"{quoted(wearers)}. If these names hold a serial number, take it out of {{sensor}} in the "
+            "pattern, or ignore its column."
+        )
+    together = _heard_with_first(study)
+    if apart := [view for view in study.views if view not in together]:
+        study.warnings.append(
+            f"No window has one of {quoted(sorted(together))} together with one of {quoted(apart)}. If they "
+            "ran together, their files must differ only in {sensor}, and their times must be on one clock."
+        )
+
+
+def _heard_with_first(study: Study) -> set[str]:
+    """The sensors that share a window with the first, directly or through others."""
+    companies = set()
+    for cut in (cut for cut in study.cuts if cut.blocks):
+        heard = np.column_stack([~np.isnan(values[:, 0]) for _, values in cut.blocks.values()])
+        changes = np.append(True, (heard[1:] != heard[:-1]).any(axis=1))
+        companies |= {frozenset(compress(cut.blocks, row)) for row in heard[changes]}
+    together = {next(iter(study.views))}
+    while more := {view for company in companies if company & together for view in company} - together:
+        together |= more
+    return together
 
 
 def _describe(study: Study, survey: Survey, tables: Sequence[LabelTable]) -> None:

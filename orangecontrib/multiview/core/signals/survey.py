@@ -1,8 +1,11 @@
 """What each file of a folder is taken for, from its name and its first rows."""
 
+import filecmp
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,13 +20,17 @@ from .columns import Roles, find_roles, interval_columns, with_role
 from .patterns import Fields, Pattern
 from .proposal import Evidence, propose_pattern
 from .settings import MOST_BYTES, MOST_CHANNELS, UNITS, Settings
-from .sources import HEAD_ROWS, Source, blaming
+from .sources import EMPTY, HEAD_ROWS, Source, blaming
 
 SIGNALS, SOUND, LABELS, LEFT_OUT, BAD = "signals", "sound", "labels", "left out", "bad"
 NO_RECORDING = "It is neither a CSV nor a WAV file."
 _ABOUT_THE_STUDY = re.compile(
-    r"subjects|participants|patients|users|people|demograph|meta|info|readme|codebook|summary|notes", re.I
+    r"subjects|participants|patients|users|people|demograph\w*|meta|metadata|info\w*|readme|codebook|summary"
+    r"|notes"
 )
+_COPY = re.compile(r"( ?\(\d+\)|( -)? copy( \(?\d+\)?)?)(?=\.\w+$)", re.I)
+#: Recording apps write these beside the signals, with the time of the recording in them.
+_METADATA = re.compile(r"(^|/)meta(data)?(/|\.csv$)", re.I)
 
 
 @dataclass(frozen=True)
@@ -75,13 +82,33 @@ def survey(
         progress(number / len(sources))
         if labels is None or not source.suffix or not labels.suffix or not _same_file(source, labels):
             entries.append(_entry(source, settings, chosen, known))
-    entries = _without_side_tables(entries, has_labels=labels is not None)
+    entries = _without_side_tables(_without_copies(entries), has_labels=labels is not None)
     if labels is not None:
         entries.append(Entry(labels, LABELS))
     recordings = [entry for entry in entries if entry.kind in (SIGNALS, SOUND)]
     text = settings.pattern or _proposed(recordings, any(entry.kind == LABELS for entry in entries))
     pattern = chosen or Pattern(text)
-    return Survey([_matched(entry, pattern, text, chosen is not None) for entry in entries], text)
+    entries = [_matched(entry, pattern, text, chosen is not None) for entry in entries]
+    return Survey(_with_sensors_spelled_alike(entries), text)
+
+
+def _without_copies(entries: list[Entry]) -> list[Entry]:
+    """A file's copy would count as another recording, and could be tested after training on the original."""
+    paths = {e.source.name: e.source.content for e in entries if isinstance(e.source.content, Path)}
+    result = []
+    for entry in entries:
+        name, original = entry.source.name, _COPY.sub("", entry.source.name)
+        is_named_so = entry.kind in (SIGNALS, SOUND) and original != name and {name, original} <= paths.keys()
+        if is_named_so and filecmp.cmp(paths[name], paths[original], shallow=False):
+            entry = replace(entry, kind=LEFT_OUT, remark=f"It is a copy of '{original}'.")
+        result.append(entry)
+    return result
+
+
+def _with_sensors_spelled_alike(entries: list[Entry]) -> list[Entry]:
+    """One subject's "ACC" and another's "acc" are one view."""
+    first = {entry.fields.sensor.lower(): entry.fields.sensor for entry in reversed(entries)}
+    return [replace(e, fields=replace(e.fields, sensor=first[e.fields.sensor.lower()])) for e in entries]
 
 
 def _same_file(one: Any, other: Any) -> bool:
@@ -128,12 +155,15 @@ def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
     """Set aside the tables that lie beside the recordings, and use one of labels if no other is at hand."""
     recordings = [entry for entry in entries if entry.kind in (SIGNALS, SOUND)]
     has_labels |= any(with_role(e.roles, "label") and with_role(e.roles, "signal") for e in recordings)
+    has_others = not all(map(_describes_study, recordings))
     result = []
     for entry in entries:
         name = entry.source.name.rpartition("/")[2]
-        untimed = entry.kind in (SIGNALS, BAD) and not with_role(entry.roles, "time")
-        if untimed and _ABOUT_THE_STUDY.match(name) and any(other is not entry for other in recordings):
+        untimed = not with_role(entry.roles, "time")
+        if has_others and _describes_study(entry):
             entry = replace(entry, kind=LEFT_OUT, remark="By its name, it describes the study.")
+        elif entry.kind == BAD and entry.remark.endswith(EMPTY) and _names_only_labels(name):
+            entry = replace(entry, kind=LEFT_OUT, remark="It is an empty table of labels.")
         elif entry.kind == LEFT_OUT and {"subject", "recording"} & set(entry.roles.values()):
             entry = replace(entry, kind=LABELS) if names.LABEL_WORDS & set(names.words(name)) else entry
         elif entry.kind == SIGNALS and untimed and not with_role(entry.roles, "signal"):
@@ -144,6 +174,17 @@ def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
     return result
 
 
+def _describes_study(entry: Entry) -> bool:
+    if entry.kind not in (SIGNALS, BAD):
+        return False
+    is_named_so = any(map(_ABOUT_THE_STUDY.fullmatch, names.words(entry.source.name.rpartition("/")[2])))
+    return bool(_METADATA.search(entry.source.name)) or (is_named_so and not with_role(entry.roles, "time"))
+
+
+def _names_only_labels(name: str) -> bool:
+    return set(names.words(name)) <= names.LABEL_WORDS | {"csv"}
+
+
 def _proposed(recordings: list[Entry], has_label_table: bool) -> str:
     by_name = {entry.source.name: entry for entry in recordings}
     given = {role for entry in recordings for role in entry.roles.values()}
@@ -151,8 +192,14 @@ def _proposed(recordings: list[Entry], has_label_table: bool) -> str:
         given | ({"label"} if has_label_table else set()),
         start=lambda name: _first_date(by_name[name]),
         header=lambda name: set(with_role(by_name[name].roles, "signal")),
+        label=cache(lambda name: _first_label(by_name[name])),
     )
     return propose_pattern(list(by_name), evidence, all(entry.source.suffix for entry in recordings))
+
+
+def _first_label(entry: Entry) -> str:
+    with blaming(entry.source.name):
+        return "".join(str(entry.source.head(1)[name].iloc[0]) for name in with_role(entry.roles, "label"))
 
 
 def _first_date(entry: Entry) -> float | None:

@@ -1,7 +1,7 @@
 """From a folder of raw sensor recordings to a marked table."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from Orange.data import Table
@@ -23,6 +23,7 @@ def window_signals(
     unit: str | None = None,
     purity: float = 0.0,
     target: str | None = None,
+    classes: Sequence[str] = (),
     progress_callback: Progress = no_progress,
 ) -> Table:
     """Cut recordings into windows, and compute each sensor's features.
@@ -51,6 +52,9 @@ def window_signals(
         A window has no label unless its commonest one fills this share of it.
     target
         "classes" or "numbers". By default, labels are classes if they are words or a few whole numbers.
+    classes
+        The classes of the model that will predict these recordings. If the labels have any of them, the
+        target gets them all, since Orange predicts only the classes that a labelled table knows.
 
     Returns
     -------
@@ -70,7 +74,7 @@ def window_signals(
     check_positive("size", size)
     step = size / 2 if step is None else step
     task = WindowTask(
-        folder, Settings(size, step, pattern, columns or {}, rate, unit, purity, target), labels
+        folder, Settings(size, step, pattern, columns or {}, rate, unit, purity, target, classes), labels
     )
     windows = task.run(task.survey(), progress_callback)
     for sentence in windows.study.warnings:

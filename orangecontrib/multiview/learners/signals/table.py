@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
+from ...core.data.spellings import first_spellings
 from ...core.exceptions import numbered, quoted
 from ...core.signals.labels import are_classes
 from ...core.signals.settings import Settings
@@ -22,7 +23,8 @@ def windows_table(study: Study, settings: Settings, pattern: str) -> Table:
     if any(cut.subject for cut in cuts):
         if nameless := [cut.name for cut in cuts if not cut.subject]:
             raise ValueError(f"Some recordings have a subject, but these have none: {quoted(nameless)}.")
-        subject, codes = _categories(SUBJECT, [cut.subject for cut in cuts])
+        names = [cut.subject for cut in cuts]
+        subject, codes = _categories(SUBJECT, [names[first] for first in first_spellings(names)])
         metas[subject] = np.repeat(codes, counts)
     recording, codes = _categories(RECORDING, numbered(cut.name for cut in cuts))
     metas[recording] = np.repeat(codes, counts)
@@ -39,7 +41,7 @@ def windows_table(study: Study, settings: Settings, pattern: str) -> Table:
     attributes = [ContinuousVariable(name) for name in names]
     for variable, (view, _) in zip(attributes, columns, strict=True):
         variable.attributes[VIEWS_KEY] = [view]
-    target, y = _target(study, label_name, settings.target)
+    target, y = _target(study, label_name, settings)
     facts = {
         "Pattern": pattern,
         "Window": f"{settings.size:g} s, every {settings.step:g} s",
@@ -70,8 +72,8 @@ def _categories(
     return DiscreteVariable(name, values), np.array([codes[text] for text in texts])
 
 
-def _target(study: Study, name: str, kind: str | None) -> tuple[Variable | None, np.ndarray | None]:
-    labels = [cut.labels for cut in study.cuts]
+def _target(study: Study, name: str, settings: Settings) -> tuple[Variable | None, np.ndarray | None]:
+    labels, kind = [cut.labels for cut in study.cuts], settings.target
     if not any(each.seen for each in labels):
         return None, None
     if kind == "classes" or (kind is None and are_classes(labels)):
@@ -82,7 +84,9 @@ def _target(study: Study, name: str, kind: str | None) -> tuple[Variable | None,
                 "are numbers, correct those that are not, such as ones with decimal commas."
             )
         # Orange predicts only classes that the data knows, so those that won no window are kept.
-        return _categories(name, np.concatenate(classes), (text for each in labels for text in each.seen))
+        seen = {text for each in labels for text in each.seen}
+        earlier = () if seen.isdisjoint(settings.classes) else settings.classes
+        return _categories(name, np.concatenate(classes), [*seen, *earlier])
     numbers = [each.numbers for each in labels if each.numbers is not None]
     if len(numbers) < len(labels):
         found = sorted(next(each.seen for each in labels if each.numbers is None))

@@ -47,6 +47,8 @@ def add_controls(widget: Any, changed: Callable[[], None]) -> None:
     box = gui.vBox(widget.controlArea, "Labels")
     choice(box, "target", "Kind:", TARGETS)
     spin(box, "purity", "Least purity:", 0, " %")
+    tip = "A model is scored fairly on new recordings only if their table knows all its classes."
+    gui.checkBox(box, widget, "keep_classes", "Keep the last folder's classes", callback=changed, tooltip=tip)
 
 
 def settings_of(widget: Any) -> Settings:
@@ -60,4 +62,5 @@ def settings_of(widget: Any) -> Settings:
         widget.unit or None,
         widget.purity / 100,
         widget.target or None,
+        tuple(widget.earlier_classes) if widget.keep_classes else (),
     )
