@@ -136,3 +136,9 @@ def test_a_new_recording_can_be_predicted_as_a_class_that_it_lacks():
     assert window_signals(mislabelled, classes=["mop"]).domain.class_var.values == ("walk",)
     with pytest.raises(ValueError, match="a list of names"):
         window_signals(mislabelled, classes="run")
+
+
+def test_a_file_with_only_a_header_is_named_while_the_pattern_is_proposed(tmp_path):
+    write(tmp_path, {"WAL.csv": motion(label="WAL"), "ZZZ.csv": motion(label="ZZZ")[:0]})
+    with pytest.raises(ValueError, match=r"'ZZZ\.csv': It has a header, but no rows"):
+        window_signals(tmp_path)

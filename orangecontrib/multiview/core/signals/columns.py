@@ -28,7 +28,8 @@ _IGNORED_WORDS = vocabulary(
     "comments marker event"
 )
 _ROLE_WORDS = {
-    "subject": names.SUBJECT_WORDS,
+    # In the names of files, these are more often classes, as of sounds.
+    "subject": names.SUBJECT_WORDS | vocabulary("cow dog horse sheep goat"),
     "recording": names.RECORDING_WORDS,
     "sensor": names.SENSOR_WORDS,
     "label": names.LABEL_WORDS,

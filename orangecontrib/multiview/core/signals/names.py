@@ -19,7 +19,7 @@ def vocabulary(text: str) -> frozenset[str]:
 
 SUBJECT_WORDS = vocabulary(
     "subject subj sub participant patient person user volunteer speaker pid individual proband wearer child "
-    "athlete player driver worker student animal cow dog horse sheep goat"
+    "athlete player driver worker student animal"
 )
 RECORDING_WORDS = vocabulary(
     "recording rec record trial session ses run take repetition rep experiment exp series file filename"
@@ -27,7 +27,7 @@ RECORDING_WORDS = vocabulary(
 SENSOR_WORDS = vocabulary("sensor device modality placement channel axis")
 LABEL_WORDS = vocabulary(
     "label labels target class activity activities gesture annotation annotations action exercise "
-    "behaviour behavior stage state condition act gt truth groundtruth"
+    "behaviour behavior stage state condition gt truth groundtruth"
 )
 SENSOR_NAME = re.compile(
     r"acc|accel\w*|gyr\w*|mag|magn\w*|imu|audio|sound|mic|microphone|\w*phone|\w*watch|wrist|ankle|chest|hip"

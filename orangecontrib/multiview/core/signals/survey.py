@@ -199,7 +199,7 @@ def _proposed(recordings: list[Entry], has_label_table: bool) -> str:
 
 def _first_label(entry: Entry) -> str:
     with blaming(entry.source.name):
-        return "".join(str(entry.source.head(1)[name].iloc[0]) for name in with_role(entry.roles, "label"))
+        return "".join(str(v) for name in with_role(entry.roles, "label") for v in entry.source.head(1)[name])
 
 
 def _first_date(entry: Entry) -> float | None:
