@@ -42,7 +42,7 @@ def map_on_threads(
     config, context = sklearn.get_config(), copy_context()  # the context holds the check for cancelling
 
     def call(each: Any) -> Any:
-        with sklearn.config_context(**config):
+        with sklearn.config_context(**config), single_threaded_blas():
             return function(*each)
 
     n_threads = min(_count_workers(n_jobs, own), joblib.cpu_count(), len(arguments))
@@ -94,7 +94,7 @@ def _through_joblib(waiting: dict[int, Job], n_jobs: int | None) -> Iterator[Out
             for position, job in waiting.items()
         ]
         try:
-            for position, result in joblib.Parallel(n_jobs, return_as=return_as, batch_size=1)(calls):
+            for position, result in processes.parallel(n_jobs, return_as=return_as)(calls):
                 del waiting[position]
                 yield position, result
             return
