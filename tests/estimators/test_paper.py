@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
 
 from orangecontrib.multiview.estimators import MultiViewStacking, load_example_data
 
@@ -118,3 +119,26 @@ def test_grid_search_reaches_a_views_learner():
 def test_wrong_views_name_the_cause(views, cause):
     with pytest.raises(ValueError, match=cause):
         MultiViewStacking(views, [GaussianNB()] * 2).fit(*two_views())
+
+
+@pytest.mark.parametrize(
+    ("learners", "meta_learner", "error", "cause"),
+    [
+        ([GaussianNB()], GaussianNB(), ValueError, "learners"),
+        (
+            [GaussianNB(), object()],
+            GaussianNB(),
+            TypeError,
+            r"first_level_learners\[1\] must implement a fit",
+        ),
+        ([LinearSVC(), GaussianNB()], GaussianNB(), AttributeError, r"learners\[0\] .* predict_proba"),
+        ([GaussianNB()] * 2, LinearSVC(), AttributeError, "meta_learner does not implement predict_proba"),
+    ],
+)
+def test_fit_refuses_learners_as_the_packages_constructor_does(learners, meta_learner, error, cause):
+    parameters = [(0, 2), (3, 5)], learners, meta_learner
+    with pytest.raises(error, match=cause):
+        multiviewstacking.MultiViewStacking(*parameters)
+    model = MultiViewStacking(*parameters)
+    with pytest.raises(error, match=cause):
+        model.fit(*two_views())

@@ -93,9 +93,13 @@ class MultiViewStacking(BaseStackingClassifier):
             learners = [forest] * len(views)
         if not isinstance(learners, list | tuple) or len(learners) != len(views):
             raise ValueError(f"first_level_learners must be a list of {len(views)}: a learner for each view.")
+        meta_learner = forest if self.meta_learner is None else self.meta_learner
+        for position, learner in enumerate(learners):
+            _check_methods(learner, f"first_level_learners[{position}]")
+        _check_methods(meta_learner, "meta_learner")
         preset = Settings(
             learners=dict(zip(views, learners, strict=True)),
-            meta_learner=forest if self.meta_learner is None else self.meta_learner,
+            meta_learner=meta_learner,
             meta_features="paper",
             all_views=False,
             blending="kfold",
@@ -114,6 +118,17 @@ class MultiViewStacking(BaseStackingClassifier):
         if shared := repeated(views.values()):
             _warn(f"These column indices appear in more than one view: {shared}.", ViewWarning)
         return views
+
+
+def _check_methods(learner: Any, name: str) -> None:
+    """Raise the kinds of error that the paper's package raises, which programs written for it may catch."""
+    if not callable(getattr(learner, "fit", None)):
+        raise TypeError(f"{name} must implement a fit method, and {learner!r} does not.")
+    if not callable(getattr(learner, "predict_proba", None)):
+        raise AttributeError(
+            f"{name} does not implement predict_proba, and the paper's method needs probabilities. "
+            f"Wrap {learner!r} in CalibratedClassifierCV, or use MultiViewStackingClassifier."
+        )
 
 
 def _positions(view: Any) -> Any:

@@ -31,6 +31,7 @@ from ..core.targets import Classes, Numbers, Target
 from ..core.views.absent import Needs, check_absent_choice, settle_absent
 from ..core.views.selection import Columns
 from ..persistence import Saved
+from .agreement import agreed
 from .matrices import checked, column_at, column_names
 from .suspects import doubts_about, order_notes
 from .views import Joined, holds_views, join, join_as_before
@@ -162,11 +163,12 @@ class FitInput:
             ("group", "groups", groups, read_groups),
             ("time", "time", time, read_time),
         ):
+            given = None if values is None else (name, read(name, values, n_rows))
             if role in positions:
-                if values is not None:
-                    raise ValueError(f"The {role} is given twice: as a column of X, and to fit.")
-                name, values = names[positions[role]], column_at(X, positions[role])
-            self.roles.append(None if values is None else (name, read(name, values, n_rows)))
+                column = names[positions[role]]
+                in_column = column, read(column, column_at(X, positions[role]), n_rows)
+                given = in_column if given is None else agreed(role, in_column, given)
+            self.roles.append(given)
 
     def dataset(self, used: list[int], as_array: bool) -> tuple[Dataset, np.ndarray, Layout]:
         """Return the dataset of the `used` columns, its rows' positions in X, and the layout of X."""
