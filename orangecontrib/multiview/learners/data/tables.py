@@ -12,6 +12,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from ...core.data.dataset import Dataset, Features
 from ...core.data.matrices import Matrix, columns_of, side_by_side
 from ...core.exceptions import numbered
+from .formulas import as_text, with_names_as_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,8 @@ class TableFeatures(Features):
     def after(self, names: Sequence[str], values: np.ndarray) -> Self:
         taken = [variable.name for variable in (*self.attributes, self.class_var, *self.meta_variables)]
         sparse = bool(self.attributes) and sp.issparse(self.native)
-        new = [ContinuousVariable(name, sparse=sparse) for name in numbered([*taken, *names])[len(taken) :]]
+        unique = numbered([*taken, *names])[len(taken) :]
+        new = [ContinuousVariable(as_text(name), sparse=sparse) for name in unique]
         return replace(self, attributes=(*new, *self.attributes), native=side_by_side(values, self.native))
 
     @property
@@ -105,7 +107,7 @@ def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray
         position.update((variable.name, i) for i, variable in enumerate(added))
     cells = cells[:, [position[variable.name] for variable in domain.attributes]]
     table = Table.from_numpy(
-        domain,
+        with_names_as_text(domain, new_columns),
         cells,
         columns(domain.class_vars, float),
         columns(domain.metas, object),
@@ -126,13 +128,13 @@ def labelled_table(
 ) -> Table:
     """A table of results: numeric columns, and metas of text that say what each row is."""
     domain = Domain(
-        [ContinuousVariable(column, number_of_decimals=decimals) for column in columns],
+        [ContinuousVariable(as_text(column), number_of_decimals=decimals) for column in columns],
         metas=[*map(StringVariable, texts)],
     )
     table = Table.from_numpy(
         domain,
         np.array(numbers, dtype=float, order="C"),
-        metas=np.array([*texts.values()], dtype=object).T.copy(),
+        metas=np.array([[*map(as_text, cells)] for cells in texts.values()], dtype=object).T.copy(),
     )
     table.name = name
     return table
