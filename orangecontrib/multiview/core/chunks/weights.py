@@ -23,7 +23,9 @@ MOST_FOR_NEWTON = 80
 
 def signed_values(chunks: Sequence[Chunk], cells: Matrix) -> np.ndarray:
     """Return values of shape (n_chunks, n_samples), negative for evidence against the class."""
-    check_size(cells.shape[0], len(chunks), "chunks", "a lower chunk_limit")
+    check_size(
+        cells.shape[0], len(chunks), "chunks", "fewer chunks per label. In a script, lower chunk_limit"
+    )
     values = chunk_values([chunk.items for chunk in chunks], cells)
     values *= np.array([chunk.sign for chunk in chunks])[:, None]
     return values

@@ -43,7 +43,7 @@ class Repeated(Saved):
         check_count("times", self.times, 1)
         groups = split_groups(data)
         n_units = len(data) if groups is None else len(np.unique(groups))
-        check_folds(self.times * min(k, n_units), "Lower k, or the repeats.")
+        check_folds(self.times * min(k, n_units), "Ask for fewer folds or fewer repeats.")
 
     def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
         """Return the folds of each draw in turn."""

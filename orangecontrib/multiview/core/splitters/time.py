@@ -49,7 +49,10 @@ class TimeSeries(Saved):
 
         least = self.min_train_size or max(1, min(n_rows // (k + 1), self.max_train_size or n_rows))
         if least > (self.max_train_size or least):
-            raise ValueError("min_train_size must not be above max_train_size.")
+            raise ValueError(
+                "The first training rows must not be more than the window holds. "
+                "In a script, min_train_size must not be above max_train_size."
+            )
         # The first period begins after those rows, the offset, and whatever ties with them.
         first = int(np.searchsorted(moments, moments[min(least + self.offset, n_rows) - 1], side="right"))
         if first == n_rows and self.min_train_size is None and not self.offset:
@@ -59,8 +62,12 @@ class TimeSeries(Saved):
         else:
             edges = np.unique(np.linspace(first, n_rows, k + 1).astype(int))
         if len(edges) < 2:
-            raise ValueError(f"{self} leaves none of the {n_rows} rows to be predicted from earlier ones.")
-        check_folds(len(edges) - 1, "Raise test_set_size, or lower k.")
+            raise ValueError(
+                f"The time series split leaves none of the {n_rows} rows to be predicted from earlier ones. "
+                "Train on fewer rows at first, skip fewer, or put fewer in a fold. "
+                f"In a script, change {self}."
+            )
+        check_folds(len(edges) - 1, "Put more rows in a fold, or ask for fewer folds.")
 
         folds = []
         for start, end in pairwise(edges):

@@ -16,6 +16,7 @@ from Orange.widgets.widget import Msg, OWWidget
 from ...core.exceptions import counted
 from ...core.parallel import Cancelled, Progress, checked_by
 from ..plots.view import Drawing, drawn
+from .messages import keep_messages_plain
 
 REPORT_WIDTH = 700
 #: Another library's learner cannot be interrupted. After this long, it is left to end on its own.
@@ -54,6 +55,7 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
+        keep_messages_plain(self)
         self._futures: WeakSet[Future[Any]] = WeakSet()  # abandoned work may still be running
 
     def compute(self, work: Callable[[Progress], Any] | None) -> None:
