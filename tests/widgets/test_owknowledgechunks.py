@@ -48,7 +48,7 @@ def test_the_outputs(canvas, widget, iris):
 def test_the_controls_set_the_learner(canvas):
     widget = canvas.open(OWKnowledgeChunks)
     canvas.choose(widget.options.numeric_box, "Bins of equal width")
-    canvas.choose(widget.options.categorical_box, "Is, and is not, a category")
+    canvas.choose(widget.options.categorical_box, "Equals or differs from a value")
     widget.controls.max_len.setValue(0)
     widget.controls.min_conf.setValue(80)
     widget.controls.fit_weights.click()

@@ -20,9 +20,9 @@ NUMERIC = RAMPS | {
     "ebin": "Bins by entropy",
 }
 CATEGORICAL = {
-    "onehot": "Is a category",
-    "onecold": "Is not a category",
-    "both": "Is, and is not, a category",
+    "onehot": "Equals a value",
+    "onecold": "Differs from a value",
+    "both": "Equals or differs from a value",
 }
 EFFORTS = {"quick": "Quick search", "usual": "Usual search", "thorough": "Thorough search"}
 BUDGETS = {"quick": ChunkParameters.budget // 10, "usual": ChunkParameters.budget, "thorough": MOST_BUDGET}
@@ -53,16 +53,16 @@ class ChunkControls:
         self.categorical_box = ChoiceBox(box, owner, "categorical", CATEGORICAL, changed)
 
         box = gui.vBox(owner.controlArea, "Chunks")
-        spin(box, "max_len", 0, 20, "Most columns:").setSpecialValueText("Any")
-        spin(box, "chunk_limit", 1, 5000, "Best for each label:")
-        spin(box, "min_supp", 0, 100, "Least support:").setSuffix(" %")
-        spin(box, "min_conf", 0, 100, "Least confidence:").setSuffix(" %")
+        spin(box, "max_len", 0, 20, "Max. columns per chunk:").setSpecialValueText("Any")
+        spin(box, "chunk_limit", 1, 5000, "Max. chunks per label:")
+        spin(box, "min_supp", 0, 100, "Min. support:").setSuffix(" %")
+        spin(box, "min_conf", 0, 100, "Min. confidence:").setSuffix(" %")
         gui.checkBox(box, owner, "across_views", "Must span two or more views", callback=changed)
         self.effort_box = ChoiceBox(box, owner, "effort", EFFORTS, changed)
 
         box = gui.vBox(owner.controlArea, "Weights")
         gui.checkBox(box, owner, "fit_weights", "Fit weights", callback=changed)
-        spin(box, "lasso_percent", 0, 100, "Lasso's share:").setSuffix(" %")
+        spin(box, "lasso_percent", 0, 100, "Sparsity (L1 ratio):").setSuffix(" %")
         gui.checkBox(box, owner, "balanced", "Balance the classes", callback=changed)
 
     def show(self) -> None:
@@ -95,14 +95,14 @@ class ChunkControls:
         """The settings in words."""
         owner = self.owner
         intervals = "" if owner.numeric in RAMPS else f", {owner.intervals} intervals"
-        weights = f"lasso's share {owner.lasso_percent}%{', classes balanced' if owner.balanced else ''}"
+        weights = f"L1 ratio {owner.lasso_percent}%{', classes balanced' if owner.balanced else ''}"
         return [
             ("Numeric items", NUMERIC[owner.numeric] + intervals),
             ("Categorical items", CATEGORICAL[owner.categorical]),
-            ("Most columns", owner.max_len or "any"),
-            ("Best for each label", owner.chunk_limit),
-            ("Least support", owner.min_supp and f"{owner.min_supp}%"),
-            ("Least confidence", owner.min_conf and f"{owner.min_conf}%"),
+            ("Max. columns per chunk", owner.max_len or "any"),
+            ("Max. chunks per label", owner.chunk_limit),
+            ("Min. support", owner.min_supp and f"{owner.min_supp}%"),
+            ("Min. confidence", owner.min_conf and f"{owner.min_conf}%"),
             ("Must span views", owner.across_views and "yes"),
             ("Search", owner.effort),
             ("Weights", weights if owner.fit_weights else "not fitted"),
