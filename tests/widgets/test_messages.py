@@ -29,6 +29,15 @@ def test_a_name_reads_as_typed_on_the_canvas_and_in_the_widget(canvas, name):
     assert widget.message_bar.summarize().text == sentence.splitlines()[0]
 
 
+def test_a_name_reads_as_typed_beside_another_message(canvas):
+    widget = canvas.open(Widget)
+    widget.Warning.unused("<b>x</b>")
+    widget.show_missing_views({"<i>y</i>": 1})
+    tooltip = as_read(widget.message_bar.toolTip())
+    assert tooltip.count("'<b>x</b>'") == 2  # in the heading, and in the list
+    assert "'<i>y</i>'" in tooltip
+
+
 def test_advice_for_scripts_is_left_out(canvas, iris):
     settings = {"blending": "time", "min_train_size": 50, "max_train_size": 20}
     widget = canvas.open(OWMultiViewStacking, settings)

@@ -16,7 +16,7 @@ from Orange.widgets.widget import Msg, OWWidget
 from ...core.exceptions import counted
 from ...core.parallel import Cancelled, Progress, checked_by
 from ..plots.view import Drawing, drawn
-from .messages import keep_messages_plain
+from .messages import escape_summary, keep_messages_plain
 
 REPORT_WIDTH = 700
 #: Another library's learner cannot be interrupted. After this long, it is left to end on its own.
@@ -76,6 +76,10 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
             self.Error.failed(str(ex))
         else:
             self.Error.failed(f"{type(ex).__name__}: {ex}", exc_info=ex)
+
+    def update_message_state(self) -> None:
+        super().update_message_state()
+        escape_summary(self.message_bar)
 
     def show_missing_views(self, lacking: Mapping[str, int]) -> None:
         """Say how many rows lack which view."""

@@ -1,9 +1,11 @@
-"""Fits messages to widgets: users' text stays text in the canvas's tooltips, and advice for scripts goes."""
+"""Fits messages to widgets: users' text stays text in tooltips, and advice for scripts goes."""
 
 from html import escape
 
+from AnyQt.QtCore import Qt
 from Orange.widgets.widget import OWWidget
 from orangewidget.utils.messages import _BoundMsg
+from orangewidget.utils.messagewidget import MessagesWidget, MessageWidget
 
 #: A message that serves both kinds of user ends with a sentence that starts like this.
 ADVICE_FOR_SCRIPTS = " In a script, "
@@ -34,3 +36,9 @@ def keep_messages_plain(widget: OWWidget) -> None:
         for message in vars(group).values():
             if isinstance(message, _BoundMsg):
                 message.__class__ = _PlainMessage  # Orange has no hook for the class of its bound messages
+
+
+def escape_summary(bar: MessagesWidget | None) -> None:
+    """With several messages, the bar shows the gravest as HTML, and Orange does not escape it."""
+    if bar is not None and (summary := bar.summarize()).textFormat == Qt.RichText:
+        MessageWidget.setMessage(bar, summary._replace(text=escape(summary.text, quote=False)))
