@@ -120,7 +120,7 @@ def test_class_weights_are_keyed_by_the_users_labels():
     [
         ({"group": "a_1", "views": [["a_1", "a_2"]]}, {}, "includes 'a_1', which is the group column"),
         ({"group": "a_*"}, {}, "group must be one column"),
-        ({"group": "a_1"}, {"groups": np.arange(120)}, "given twice"),
+        ({"group": "a_1"}, {"groups": np.arange(120) // 2}, "given twice"),
         ({}, {"groups": [1, 2]}, "groups needs a value for each of the 120 rows"),
         ({"views": [np.arange(6) < 3]}, {}, "mask"),
     ],
