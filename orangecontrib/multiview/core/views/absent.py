@@ -11,8 +11,8 @@ from ..exceptions import ViewWarning, absent_columns, quoted
 
 ABSENT_CHOICES = ("error", "zero", "missing")
 _WAY_OUT = (
-    'To count them as zero or as missing, choose that under "Absent columns" in Multi-View Stacking or '
-    'Per-View Evaluation. In a script, align the data with absent="zero" or absent="missing".'
+    'To count them as zero or as missing, choose that under "Absent columns" in this widget or in '
+    'Multi-View Stacking. In a script, align the data with absent="zero" or absent="missing".'
 )
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
