@@ -31,7 +31,7 @@ setup(
     packages=find_namespace_packages(include=["orangecontrib*"], exclude=["*.__pycache__", "*.help.html*"]),
     # Plain PEP 420 packages are not found beside another add-on's editable install.
     namespace_packages=["orangecontrib"],
-    package_data={"": ["*.svg", "*.ows", "*.csv.gz", "*.txt", "*.css", "py.typed"]},
+    package_data={"": ["*.svg", "*.ows", "*.csv", "*.csv.gz", "*.txt", "*.css", "py.typed"]},
     cmdclass={"build_py": BuildWithHelp},
     install_requires=[
         "Orange3>=3.40",

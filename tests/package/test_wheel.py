@@ -12,14 +12,17 @@ def test_orange_finds_exactly_our_widgets(canvas):
     assert list(canvas["help"]) == WIDGETS
 
 
-def test_the_wheel_has_every_sample_and_its_notice_in_under_two_megabytes(installed):
-    ours, shipped = (
-        {path.name: path.stat().st_size for path in (root / "orangecontrib/multiview/samples").glob("*.*")}
-        for root in (ROOT, installed)
-    )
-    assert shipped == ours
-    assert "NOTICE.txt" in shipped
-    assert sum(shipped.values()) < 2_000_000
+def data_files(root):
+    package = root / "orangecontrib" / "multiview"
+    paths = [*package.glob("samples/*.*"), *package.glob("tutorials/**/*.csv")]
+    return {path.relative_to(package).as_posix(): path.stat().st_size for path in paths}
+
+
+def test_the_wheel_has_all_sample_data_and_its_notice_in_under_four_megabytes(installed):
+    shipped = data_files(installed)
+    assert shipped == data_files(ROOT)
+    assert "samples/NOTICE.txt" in shipped
+    assert sum(shipped.values()) < 4_000_000
 
 
 def test_with_no_display_the_demo_prints_the_first_examples_comparison(canvas):

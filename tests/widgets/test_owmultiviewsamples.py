@@ -38,7 +38,7 @@ def test_the_last_of_several_quick_choices_wins(canvas):
     widget = canvas.open(OWMultiViewSamples)
     for row in range(len(SAMPLES)):
         widget.sample_list.setCurrentRow(row)
-    assert canvas.output(widget.Outputs.data).name == "Bike rentals"
+    assert canvas.output(widget.Outputs.data).name == list(SAMPLES.values())[-1].title
 
 
 def test_a_workflow_holds_the_samples_name(canvas):

@@ -133,6 +133,19 @@ SAMPLES = {
             "rentals",
             time="time",
         ),
+        Sample(
+            "chair",
+            "Phone and watch",
+            "What is this person doing? Each of 23 people stood up from a chair, walked, turned and sat down "
+            "again, with a phone and a watch. Each device has an accelerometer, which feels pushes and tilt, "
+            "and a gyroscope, which feels turning. A row sums up one second.",
+            "Recordings by Matey-Sanz, Casteleyn and Granell (2023), doi:10.5281/zenodo.8398688. CC BY 4.0. "
+            "We computed the features.",
+            ("chair.csv.gz",),
+            ("phone-accel", "phone-gyro", "watch-accel", "watch-gyro"),
+            "activity",
+            group="subject",
+        ),
     )
 }
 

@@ -25,6 +25,7 @@ SHAPES = {
     "mice": (40, [120, 21], 5, None, None),
     "meat": (193, [25, 25, 25, 25], 0, None, None),
     "bikes": (786, [4, 5], 0, None, "time"),
+    "chair": (757, [15, 15, 15, 15], 5, "subject", None),
 }
 
 
@@ -51,6 +52,16 @@ def test_each_file_belongs_to_a_sample_and_has_a_notice():
     assert files == {file for sample in SAMPLES.values() for file in sample.files}
     notice = (FOLDER / "NOTICE.txt").read_text(encoding="utf-8")
     assert [file for file in files if file not in notice] == []
+
+
+def test_each_folder_of_the_lessons_has_a_notice():
+    lessons, notice = FOLDER.with_name("tutorials"), (FOLDER / "NOTICE.txt").read_text(encoding="utf-8")
+    folders = {path.relative_to(lessons).parts[0] for path in lessons.rglob("*.csv")}
+    assert (
+        {folder for folder in folders if f"tutorials/{folder}" in notice}
+        == {"bowel", "recordings"}
+        == folders
+    )
 
 
 def test_the_two_files_of_digits_hold_the_same_rows():
