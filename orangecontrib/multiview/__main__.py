@@ -8,7 +8,7 @@ from .learners.data.samples import load_sample
 from .learners.evaluation import evaluate_views
 from .tutorials import FIRST_STACK
 
-SAMPLE, FOLDS = "digits-small", 5  # as in the workflow
+SAMPLE, FOLDS = "chair", 5  # as in the workflow
 
 
 def has_display() -> bool:
@@ -22,7 +22,7 @@ def print_comparison() -> None:
     """Per-View Evaluation's table for the example data."""
     evaluation = evaluate_views(load_sample(SAMPLE), k=FOLDS)
     scores, widths = evaluation.scores, {name: max(len(name), 6) + 2 for name in evaluation.score_names}
-    print(f"Handwritten digits in three views, {evaluation.method}\n")
+    print(f"What a person is doing, from the four sensors of a phone and a watch, {evaluation.method}\n")
     print(f"{'Model':14}" + "".join(f"{name:>{width}}" for name, width in widths.items()))
     for name, row in [
         *zip(scores.metas[:, 0], scores.X, strict=True),

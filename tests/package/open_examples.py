@@ -12,13 +12,15 @@ import time
 from pathlib import Path
 
 import orangewidget.report.owreport  # noqa: F401  (must precede the application)
-from AnyQt.QtCore import QEventLoop, QTimer, QUrl
+from AnyQt.QtCore import QEventLoop, QRectF, QTimer, QUrl
+from AnyQt.QtGui import QFont
 from AnyQt.QtWidgets import QApplication
 from Orange.canvas.config import Config
 from Orange.data import Table
 from Orange.evaluation import CA, Results
 from orangecanvas import config
 from orangecanvas.application.examples import workflows
+from orangecanvas.canvas.items import TextAnnotation
 from orangecanvas.help import HelpManager
 from orangecanvas.registry import WidgetRegistry
 from orangecanvas.scheme import SchemeTextAnnotation
@@ -51,7 +53,29 @@ def shown(widget):
         return {"model": results.learner_names[model], "errors": errors}
     if widget.name == "Multi-View Stacking":
         return {"combiners": plain(widget.fit.combiners)}
+    if widget.name == "Explain Stack" and widget.explanation:
+        return {"leading": plain(widget.explanation.importance_table(widget.test_stability)[: widget.count])}
+    if widget.name == "Multi-View Predictions" and widget.answers:
+        return {
+            "scores": dict(
+                zip(map(str, widget.answers.scores.domain), widget.answers.scores.X[0], strict=True)
+            )
+        }
+    if widget.name == "View Splitter":
+        return {"information": [str(message) for message in widget.Information.active]}
     return {}
+
+
+def box_of(note):
+    """The edges of a note: as wide as its rectangle, and as tall as its text."""
+    item, font = TextAnnotation(), QFont(note.font["family"])
+    font.setPixelSize(note.font["size"])
+    item.setFont(font)
+    item.setContent(note.content, note.content_type)
+    box = QRectF(*note.rect)
+    item.document().setTextWidth(box.width() - 4)
+    box.setHeight(item.document().size().height())
+    return box.getCoords()
 
 
 def settle(scheme):
@@ -72,6 +96,7 @@ def run(path, registry):
     start, faults, sent = time.time(), [], {}
     sys.excepthook = lambda _kind, error, _traceback: faults.append(repr(error))
     scheme = config.workflow_constructor()
+    scheme.set_runtime_env("basedir", str(path.parent))  # as the canvas does, for the files beside a workflow
     send = scheme.signal_manager.send
 
     def record(widget, channel, value, *link):
@@ -89,7 +114,8 @@ def run(path, registry):
         )
     widgets = {node.title: scheme.widget_for_node(node) for node in scheme.nodes}
     seconds = settle(scheme) - start
-    notes = " ".join(note.content for note in scheme.annotations if isinstance(note, SchemeTextAnnotation))
+    texts = [note for note in scheme.annotations if isinstance(note, SchemeTextAnnotation)]
+    notes = " ".join(note.content for note in texts)
     if "press *Compare Combiners*" in notes:
         widgets["Multi-View Stacking"].compare_button.click()
         settle(scheme)
@@ -102,6 +128,11 @@ def run(path, registry):
         "faults": faults,
         "widgets": [node.description.name for node in scheme.nodes],
         "notes": notes,
+        "boxes": {note.content: box_of(note) for note in texts}
+        | {
+            node.title: QRectF(-40, -30, 80, 80).translated(*node.position).getCoords()
+            for node in scheme.nodes
+        },
         "settings": {
             title: repr(widget.settingsHandler.pack_data(widget))
             for title, widget in widgets.items()

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from .building import ROOT, WIDGETS
 
 LESSONS = sorted(path.stem for path in Path(tutorials.__file__).parent.glob("*.ows"))
 NO_GAIN = "no clear gain over the best single view"
+#: What a screen of 1280 by 720 leaves of the canvas, beside the toolbox and between the system's bars.
+WIDTH, HEIGHT = 960, 630
 
 
 class Lesson:
@@ -32,6 +35,18 @@ def column(rows, name):
     return {label: row[name] for label, row in rows.items()}
 
 
+def page(name):
+    return (ROOT / "doc" / "lessons" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def numbers_in(text):
+    return re.findall(r"^(\d+)\. ", text, re.MULTILINE)
+
+
+def overlap(one, other):
+    return all(one[start] < other[start + 2] and other[start] < one[start + 2] for start in (0, 1))
+
+
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_opens_cleanly(canvas, installed, name):
     example = canvas["examples"][name]
@@ -40,14 +55,33 @@ def test_a_lesson_opens_cleanly(canvas, installed, name):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_a_lesson_has_a_page_with_questions_in_the_index(name):
-    lessons = ROOT / "doc" / "lessons"
-    assert "## Questions" in (lessons / f"{name}.md").read_text(encoding="utf-8")
-    assert f"({name}.md)" in (lessons / "README.md").read_text(encoding="utf-8")
+def test_a_lesson_fits_a_small_screen_and_nothing_covers_a_note(canvas, name):
+    boxes = canvas["examples"][name]["boxes"]
+    assert [
+        title for title, box in boxes.items() if not (min(box) >= 0 and box[2] <= WIDTH and box[3] <= HEIGHT)
+    ] == []
+    assert [pair for pair in combinations(boxes, 2) if overlap(*map(boxes.get, pair))] == []
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_leads_to_its_questions_and_each_has_an_answer(canvas, name):
+    number = name.partition("-")[0]
+    assert f"*Orange3-MultiView*, *lessons*, and lesson {number}." in canvas["examples"][name]["notes"]
+    assert "[lessons](doc/lessons/README.md)" in (ROOT / "README.md").read_text(encoding="utf-8")
+    assert f"({name}.md)" in page("README")
+    questions = page(name).partition("## Questions")[2]
+    answers = page("answers").partition(f"## {number}. ")[2].partition("\n## ")[0]
+    assert numbers_in(questions) == numbers_in(answers) != []
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lessons_page_has_the_figures_of_its_canvas(canvas, name):
+    figures = re.findall(r"about (\d[\d.]*\d%?)", canvas["examples"][name]["notes"], re.IGNORECASE)
+    assert [figure for figure in figures if figure not in page(name)] == []
 
 
 def test_the_lessons_use_every_widget(canvas):
-    assert len(canvas["examples"]) >= 6
+    assert len(canvas["examples"]) == len(LESSONS)
     assert {name for example in canvas["examples"].values() for name in example["widgets"]} >= set(WIDGETS)
 
 
@@ -55,13 +89,14 @@ def test_a_first_stack_beats_each_view(canvas):
     lesson = Lesson(canvas, "1-first-stack")
     evaluation, matrix = lesson.nodes["Per-View Evaluation"], lesson.nodes["Confusion Matrix"]
     accuracy = evaluation["Evaluation Results"]
-    best = max(accuracy[view] for view in ("fourier", "zernike", "morphology"))
-    assert accuracy["Stack"] == lesson.about("The stack gets about {}")
-    assert best == lesson.about("the best view alone, about {}")
-    assert accuracy["Stack"] > best + 0.03
-    assert "beats the best single view" in evaluation["verdict"]
+    best = max(evaluation["Contributions"], key=accuracy.get)
+    assert accuracy["Stack"] == lesson.about("the stack gets about {}")
+    assert accuracy[best] == lesson.about("the best view alone, about {}")
+    assert accuracy["Stack"] > accuracy[best] + 0.05
+    assert max(accuracy, key=accuracy.get) == "Stack"
+    assert f"beats the best single view ({best})" in evaluation["verdict"]
     assert matrix["model"] == "Stack"
-    assert Counter(map(tuple, matrix["errors"]))["nine", "six"] > len(matrix["errors"]) / 2
+    assert Counter(map(tuple, matrix["errors"])).most_common(1)[0][0] == ("turning", "walking")
 
 
 def test_good_views_are_not_always_needed(canvas):
@@ -134,3 +169,33 @@ def test_the_strongest_rule_for_an_exercise_asks_that_it_be_likely(canvas):
     strongest = dict(rule.split(" / ")[:2] for rule in sorted(rules, key=rules.get) if rules[rule] > 0)
     assert len(strongest) == 7
     assert [exercise for exercise, rule in strongest.items() if f"P({exercise})⇧" not in rule] == []
+
+
+def test_raw_recordings_become_a_model_for_a_new_person(canvas):
+    lesson = Lesson(canvas, "7-raw-recordings")
+    evaluation, new = lesson.nodes["Per-View Evaluation"], lesson.nodes["Multi-View Predictions"]["scores"]
+    accuracy = evaluation["Evaluation Results"]
+    assert accuracy["Stack"] == lesson.about("The stack gets about {}")
+    assert max(map(accuracy.get, evaluation["Contributions"])) == lesson.about("sensor alone about {}")
+    one, two, _, four = column(evaluation["subsets"], "Loss").values()
+    assert two - four < 0.3 * (one - four)
+    assert new["CA"] == pytest.approx(lesson.figure("**4.** About {}"), abs=0.05)  # one window of 22
+    assert new["Set size"] == pytest.approx(1, abs=0.2)
+
+
+def test_omics_files_give_biomarkers_and_a_model_that_travels(canvas):
+    lesson = Lesson(canvas, "8-biomarkers")
+    first, second = lesson.nodes["Cross validation"], lesson.nodes["External test"]
+    assert first["Evaluation Results"]["Stack"] == lesson.about("The stack gets about {}")
+    assert "The stack is better than chance" in first["verdict"]
+    assert f"{NO_GAIN} (metabolites)" in first["verdict"]
+
+    leading = lesson.nodes["Explain Stack"]["leading"]
+    assert list(column(leading, "Reliable").values()) == [1] * 10
+    assert leading["Roseburia_hominis / species"]["Direction for Control"] > 0.5
+
+    accuracy = second["Evaluation Results"]
+    assert accuracy["Stack"] == lesson.about("another country the stack gets about {}")
+    assert accuracy["species"] == pytest.approx(accuracy["metabolites"], abs=0.04)
+    here, there = (lesson.nodes[title]["Summary"]["species"] for title in ("First cohort", "Second cohort"))
+    assert here["Columns"] - there["Columns"] == lesson.figure("lacks {} species")
