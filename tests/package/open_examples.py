@@ -55,14 +55,6 @@ def shown(widget):
         return {"combiners": plain(widget.fit.combiners)}
     if widget.name == "Explain Stack" and widget.explanation:
         return {"leading": plain(widget.explanation.importance_table(widget.test_stability)[: widget.count])}
-    if widget.name == "Multi-View Predictions" and widget.answers:
-        return {
-            "scores": dict(
-                zip(map(str, widget.answers.scores.domain), widget.answers.scores.X[0], strict=True)
-            )
-        }
-    if widget.name == "View Splitter":
-        return {"information": [str(message) for message in widget.Information.active]}
     return {}
 
 

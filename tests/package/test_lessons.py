@@ -173,7 +173,8 @@ def test_the_strongest_rule_for_an_exercise_asks_that_it_be_likely(canvas):
 
 def test_raw_recordings_become_a_model_for_a_new_person(canvas):
     lesson = Lesson(canvas, "7-raw-recordings")
-    evaluation, new = lesson.nodes["Per-View Evaluation"], lesson.nodes["Multi-View Predictions"]["scores"]
+    evaluation = lesson.nodes["Per-View Evaluation"]
+    (new,) = lesson.nodes["Multi-View Predictions"]["Scores"].values()
     accuracy = evaluation["Evaluation Results"]
     assert accuracy["Stack"] == lesson.about("The stack gets about {}")
     assert max(map(accuracy.get, evaluation["Contributions"])) == lesson.about("sensor alone about {}")

@@ -29,5 +29,6 @@ def test_with_no_display_the_demo_prints_the_first_examples_comparison(canvas):
     *lines, _, verdict = python("-m", "orangecontrib.multiview").splitlines()[3:]
     assert verdict == canvas["examples"]["1-first-stack"]["nodes"]["Per-View Evaluation"]["verdict"]
     printed = {line.split()[0]: float(line.split()[2]) for line in lines}
+    assert printed.pop("Guessing") == pytest.approx(0.46, abs=0.01)  # the share of walking
     shown = canvas["examples"]["1-first-stack"]["nodes"]["Per-View Evaluation"]["Evaluation Results"]
     assert printed == pytest.approx(shown, abs=1e-3)
