@@ -12,6 +12,7 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.multiview import assign_views
+from orangecontrib.multiview.core.parallel import processes
 
 from .apis import OrangeAPI, ScikitAPI
 from .chunk_fixtures import chunks, made_items  # noqa: F401
@@ -33,7 +34,8 @@ def iris():
 
 
 @pytest.fixture
-def log():
-    """What the recording learners saw."""
+def log(monkeypatch):
+    """What the recording learners saw. They stay in this process, however busy the machine is."""
+    monkeypatch.setattr(processes, "are_worth_it", lambda *_seconds: False)
     LOG.clear()
     return LOG

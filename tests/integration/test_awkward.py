@@ -290,7 +290,7 @@ def test_a_sparse_table_stays_sparse(marked, log):
     data = Table.from_numpy(domain, X, y)
     data = assign_views(data, views) if marked else data
     learners = [RecordingLearner(preprocessors=LogisticRegressionLearner.preprocessors), Recorder()]
-    MultiViewStackingLearner(learners, views=None if marked else views, k=2, n_jobs=1)(data)(data)
+    MultiViewStackingLearner(learners, views=None if marked else views, k=2)(data)(data)
     assert data.is_sparse()
     assert [sp.issparse(getattr(fit.input, "X", fit.input)) for fit in log] == [True] * 12
 

@@ -226,3 +226,15 @@ def test_dates_that_can_be_read_two_ways_are_refused():
     X, y = two_views(12)
     with pytest.raises(ValueError, match="day or the month first"):
         MultiViewStackingClassifier(VIEWS).fit(X, y, time=[f"{day}/01/2024" for day in range(1, 13)])
+
+
+def test_a_class_that_the_new_target_lacks_is_not_replaced_by_another():
+    X, y = two_views()
+    model = MultiViewStackingLearner()(assign_views(as_table(X, y), VIEWS))
+    predicted = model(as_table(X))
+    labels = np.resize(["c0", "c1"], len(X))  # the new file's target has no "c2"
+    with pytest.raises(ValueError, match="predicts 'c2' for some rows"):
+        model(as_table(X, labels))
+    np.testing.assert_array_equal(model(model.align(as_table(X, labels))), predicted)
+    others = predicted != 2
+    np.testing.assert_array_equal(model(as_table(X[others], labels[others])), predicted[others])

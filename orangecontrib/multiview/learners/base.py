@@ -207,6 +207,21 @@ class EngineModel(Saved, Inspectable):
         # Orange would skip this for an equal domain, though its categories may be in another order.
         return data if data.domain is self.domain else transformed(data, self.domain, self.marks.views)
 
+    def backmap_probs(self, probs: np.ndarray, n_values: list[int], backmappers: Any) -> np.ndarray:
+        # Orange would answer with another class that the table does have, which hides the model's errors.
+        if backmappers and self.domain.has_discrete_class:
+            codes = np.unique(probs.argmax(axis=1)).tolist()
+            if lost := [
+                self.domain.class_var.values[code] for code in codes if np.isnan(backmappers[0](code))
+            ]:
+                error = ValueError(
+                    f"The model predicts {quoted(lost)} for some rows, but the data's target has no such "
+                    "value. Use Multi-View Predictions, or leave the target out."
+                )
+                error.add_note("In a script, predict for model.align(data).")
+                raise error
+        return super().backmap_probs(probs, n_values, backmappers)
+
     def predict_storage(self, data: Table) -> np.ndarray:
         return self._predict(TableFeatures.of(data))
 
