@@ -114,6 +114,13 @@ def ensembles_on_noise(_sets, runs=RUNS):
         row(title, *_above_chance(figures, design))
 
 
+def _by_view(evaluation, score):
+    """The values, low ends and high ends of the views' scores, each on the rows that have the view."""
+    found = evaluation.comparison
+    present = {view: estimate for view, (_, estimate) in found.where_present.items()}
+    return np.transpose([present.get(view, found.scores[view][score]) for view in evaluation.views])
+
+
 def against_evaluation(sets):
     """How many views' held-out scores lie within Per-View Evaluation's intervals, and what they cost."""
     header("Set", "Views within", "Largest gap", "in margins", "Fit, s", "Figures, s")
@@ -124,9 +131,8 @@ def against_evaluation(sets):
         model, fitting = timed(MultiViewStackingLearner(), data)
         (_, weights), scoring = timed(lambda model: (model.explain(), model.weights_table()), model)
         evaluation, name = evaluate_views(data), "R2" if each.is_regression else "CA"
-        views = slice(len(evaluation.views))
-        gaps = np.abs(weights.X[views, 1] - evaluation.scores.get_column(name)[views])
-        margins = evaluation.margins.get_column(name)[views]
+        shown, (values, lows, highs) = weights.X[: len(evaluation.views), 1], _by_view(evaluation, name)
+        gaps, margins = np.abs(shown - values), np.where(shown < values, values - lows, highs - values)
         within = f"{np.sum(gaps <= margins)} of {len(gaps)}"
         row(each.name, within, gaps.max(), np.max(gaps / np.maximum(margins, 1e-9)), fitting, scoring)
 

@@ -242,3 +242,13 @@ def test_a_released_workflow_keeps_the_order_of_its_models(canvas, iris):
     assert canvas.output(widget.Outputs.results).learner_names == MODELS
     widget.controls.stack_first.click()
     assert canvas.output(widget.Outputs.results).learner_names[0] == "Stack"
+
+
+def test_a_view_that_rows_lack_is_also_shown_on_the_rows_that_have_it(canvas, widget, iris):
+    data = iris.copy()
+    with data.unlocked():
+        data.X[::3, 2:] = np.nan
+    canvas.send(widget.Inputs.data, data)
+    ((_, value, low, high),) = widget.evaluation.where_present.X
+    assert f"petal {value:.3f} (95% interval {low:.3f} to {high:.3f}) on 100 rows" in widget.caption.text()
+    assert f"{value:.3f} ({low:.3f} to {high:.3f})" in canvas.report(widget)

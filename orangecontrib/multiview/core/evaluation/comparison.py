@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..exceptions import numbered, quoted
+from ..stacking.combiners.balance import asking_for_weights
 from ..stacking.out_of_fold import lone_or_pooled
 from .absence import from_absence, is_telling
 from .contributions import Subset, shapley_value
 from .design import Design
-from .intervals import Estimates, Replicates, Scoring
+from .intervals import Estimate, Estimates, Replicates, Scoring
 from .nested_cv import CONCATENATED
 from .second_level import FittedModels, PoolScores
 
@@ -55,6 +56,9 @@ class Comparison:
     baseline: Rival | None
     absence: dict[str, Estimates]  # for each view that some rows lack, the scores of that fact alone
     telling: list[str]  # the views whose absence predicts the target
+    #: For each view that some tested rows lack, the number of those that have it, and its score on them.
+    where_present: dict[str, tuple[int, Estimate]]
+    weighted: bool  # whether the stack weighs the classes; its gains over rivals are then without that
 
 
 def compare(
@@ -81,7 +85,16 @@ def compare(
     cases = scoring.cases(predictions[-1])
     gains = partial(scoring.gains, reference=scored[-1], cases=cases)
 
-    def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = scored[-1]) -> Rival:
+    # Class weights raise the loss on purpose. The rivals are calibrated, so the stack meets them without.
+    combiner, stacked = fitted.combiner, range(fits.n_stacked)
+    asking = combiner.follows_learners and asking_for_weights(fits.folds[0].held_out.members[: len(stacked)])
+    plain, plain_from_values = scored[-1], scoring(from_values) if telling else scored[-1]
+    if weighted := bool(combiner.class_weight is not None or asking):
+        unweighted = partial(models.from_values, combiner.with_class_weight(None, False), stacked)
+        plain = scoring(unweighted(frozenset()))
+        plain_from_values = scoring(unweighted(every)) if telling else plain
+
+    def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = plain) -> Rival:
         # It counts as it is or calibrated, whichever scores better: calibration is no gain of stacking.
         best = np.where(scoring.signs * (ways[-1][0] - ways[0][0]) > 0, ways[-1], ways[0])
         values = {score.name: float(value) for score, value in zip(scoring.scores, best[0], strict=True)}
@@ -119,9 +132,15 @@ def compare(
         [*map(best_subset, zip(*(each.best for each in choices), strict=True))],
         rival(best, ways_of(best)),
         rival(every, [scored[-3], models.of_members(fits.concatenated)]),
-        rival(base, ways_of(base), scoring(from_values) if telling else scored[-1]) if base else None,
+        rival(base, ways_of(base), plain_from_values) if base else None,
         {views[i]: scoring.estimates(scoring(each), scoring.cases(each)) for i, each in by_absence.items()},
         [views[i] for i in telling],
+        {
+            views[i]: (len(np.unique(design.rows[tested])), scoring.among(predictions[i], tested))
+            for i in by_absence
+            if not (tested := having[i][design.rows]).all()
+        },
+        weighted,
     )
 
 

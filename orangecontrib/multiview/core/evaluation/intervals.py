@@ -10,6 +10,8 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from ..splitters.rule import periods, split_time
+from ..stacking.inspection import as_in_all_rows
+from ..stacking.inspection import score as summary_score
 from ..targets import Folding, Score
 from .design import Design, is_shared, units_of
 
@@ -129,6 +131,17 @@ class Scoring:
         """Return each score, with an interval that stays within its possible values."""
         columns = zip(self.scores, replicates[0].tolist(), self._margins(replicates), cases, strict=True)
         return {score.name: _interval(score, *rest) for score, *rest in columns}
+
+    def among(self, predictions: np.ndarray, counted: np.ndarray) -> Estimate:
+        """Return the score that summaries show, over a mask of the tested rows."""
+        tested, every = self.design.tested, np.arange(len(self.y))
+        known = np.where(counted[:, None], predictions, np.nan)
+        parts = [every, *(np.delete(every, block) for block in self._blocks if counted[block].any())]
+        replicates = np.array([[summary_score(known[rows], tested.take(rows))] for rows in parts])
+        weights = as_in_all_rows(tested.take(self._cases), np.flatnonzero(counted[self._cases]))
+        cases = weights.sum() ** 2 / (weights @ weights or 1)  # unequal weights are worth fewer cases
+        (kind,) = (score for score in self.scores if score.name == self.target.headings[1])
+        return _interval(kind, float(replicates[0, 0]), self._margins(replicates)[0], cases)
 
     def gains(self, difference: Replicates, reference: Replicates, cases: list[float]) -> Estimates:
         """Return differences of scores, signed so that a gain is positive.

@@ -13,14 +13,18 @@ from ..parallel import Progress
 from ..splitters import Fold, check_blending
 from ..splitters.rule import split_time
 from ..stacking.build import on_all_views
+from ..stacking.coverage import coverage_of
 from ..stacking.cross_fit import Round, cross_fit
 from ..stacking.out_of_fold import HeldOut
+from ..stacking.precision import count_cases
 from ..stacking.stack import Stack
 from ..views.missing import rows_for_members
 
 CONCATENATED = "Concatenated"
 #: Sharing fits between k folds takes k * k / 2 of them. Beyond this many, ten inner folds each take fewer.
 MOST_FOLDS_SHARED = 21
+#: So many held-out cases are enough to calibrate one model.
+CASES_TO_CALIBRATE = 50
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ def fit_nested(
     ]
     by_member = [rounds] * len(members)
     if concatenated == [len(stack.members)] and split_time(data) is None:
-        # A lone learner needs no combiner. One split calibrates it for the verdict, unless there is a trend.
-        by_member[-1] = [each._replace(folds=partial(_last_fold, each)) for each in rounds]
+        # A lone learner needs no combiner. A few splits calibrate it for the verdict, but not in a trend.
+        by_member[-1] = [each._replace(folds=partial(_last_folds, each, data.select(()))) for each in rounds]
     fits = cross_fit(
         members, data, by_member, seed=seed, n_jobs=stack.n_jobs, memory=stack.memory, progress=progress
     )
@@ -75,8 +79,21 @@ def fit_nested(
     return NestedFits(folds, len(stack.members), concatenated, views)
 
 
-def _last_fold(each: Round) -> Sequence[Fold]:
-    return each.folds()[-1:]
+def _last_folds(each: Round, data: Dataset) -> Sequence[Fold]:
+    """As few as hold enough cases of every class. A model has no say on a class that its folds lack."""
+    folds = each.folds()
+    for start in range(len(folds) - 1, 0, -1):
+        held = data.take(np.unique(np.concatenate([fold.test for fold in folds[start:]])))
+        if count_cases(held) >= CASES_TO_CALIBRATE and _covers_classes(held, data.take(each.train)):
+            return folds[start:]
+    return folds
+
+
+def _covers_classes(some: Dataset, whole: Dataset) -> bool:
+    if not len(whole.target.labels):
+        return True
+    coverage = coverage_of(some.y, np.bincount(whole.y))
+    return not coverage.barely_seen.any() and bool((coverage.factors == 1).all())
 
 
 def _inner_folds(stack: Stack, data: Dataset, outer: Sequence[Fold], number: int, seed: int) -> list[Fold]:

@@ -52,9 +52,13 @@ def verdict(comparison: Comparison, score: Score) -> str:
     words = {1: "beats", 0: "shows no clear gain over", -1: "is worse than"}
     over_view, over_all = (words[_direction(rival, score)] for rival in rivals)
     by_view, by_all = (with_interval(rival.gain[score.name]) for rival in rivals)
+    *views, concatenated, _, _ = (each[score.name].value for each in comparison.scores.values())
+    listed_as = views[list(comparison.unique).index(rivals[0].views[0])], concatenated
+    calibrated = not np.allclose([rival.scores[score.name] for rival in rivals], listed_as, 0.02, 0)
     return (
         f"In {score.phrase}, the stack {over_view} the best single view ({rivals[0].views[0]}) and "
         f"{over_all} concatenation. Its gain is {by_view} over that view, and {by_all} over concatenation."
+        + (" The rivals were calibrated first, so the gains differ from the table's." if calibrated else "")
     )
 
 
@@ -98,6 +102,18 @@ def on_fewer_views(comparison: Comparison, score: Score) -> str:
     return text
 
 
+def on_present_views(comparison: Comparison) -> str:
+    """Return how the views that some rows lack score on the rows that have them."""
+    found, scoring = comparison.where_present, comparison.scoring
+    parts = [
+        f"{view} {with_interval(estimate)} on {counted(size, 'row')}"
+        for view, (size, estimate) in found.items()
+        if not np.isnan(estimate.value)
+    ]
+    name = scoring.target.headings[1]
+    return f"{name} on only the rows that have the view: {listed(parts)}." if parts else ""
+
+
 def notes(comparison: Comparison) -> list[str]:
     """Return what a reader must know in order not to misread the figures."""
     design, found = comparison.scoring.design, []
@@ -107,6 +123,12 @@ def notes(comparison: Comparison) -> list[str]:
         found.append(
             f"Whether a row has '{view}' predicts the target by itself ({score.phrase} {alone}). That view's "
             "scores and contribution count only what its values say. Combined models may use its absence."
+        )
+    if comparison.weighted:
+        found.append(
+            "The stack weighs the classes, which raises its log loss on purpose. The table scores it so, but "
+            "its gains over other models are measured without the weights. It names a rare class more often "
+            "than Guessing does, so judge it by balanced accuracy rather than by recall alone."
         )
     if count := design.n_unforeseen:
         found.append(

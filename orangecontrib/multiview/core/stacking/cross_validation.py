@@ -122,7 +122,8 @@ class CrossValidation:
 
     def view_scores(self) -> dict[str, float]:
         """Return each view's score, over the rows that have it."""
-        return {view: score(each, self.held_out.data) for view, each in self.by_view().items()}
+        data = self.held_out.data.take(rows := self.held_out.covered)
+        return {view: score(each[rows], data) for view, each in self.by_view().items()}
 
     def predict(
         self, combiner: Combiner, positions: Sequence[int], progress: Progress = no_progress

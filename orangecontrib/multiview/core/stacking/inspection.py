@@ -68,6 +68,18 @@ def predict_per_view(fitted: FittedStack, predictions: np.ndarray, passed: Featu
 
 
 def score(predictions: np.ndarray, data: Dataset) -> float:
-    """Accuracy, or R2, over the rows that have a prediction."""
+    """Accuracy, or R2, over the rows that have a prediction. Classes count as they do in all rows."""
     rows = np.flatnonzero(~np.isnan(predictions[:, 0]))
-    return data.target.score(predictions[rows], data.y[rows]) if len(rows) else np.nan
+    weights = as_in_all_rows(data, rows)
+    return data.target.score(predictions[rows], data.y[rows], weights) if weights.any() else np.nan
+
+
+def as_in_all_rows(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """Return weights that give some rows the class shares of all. They are zero if only one class is left.
+
+    A view that mostly one class has would otherwise seem accurate, or far below chance, on noise.
+    """
+    if not len(data.target.labels) or len(rows) in (0, len(data)):
+        return np.ones(len(rows))
+    y = data.y[rows]
+    return np.bincount(data.y)[y] / np.bincount(y)[y] * (np.ptp(y) > 0)

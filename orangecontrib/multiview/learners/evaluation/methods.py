@@ -14,6 +14,7 @@ from ...core.exceptions import counted
 from ...core.splitters.rule import split_time
 from ...core.stacking.combiners.learned import MetaLearner
 from ..stacking.learner import MultiViewStackingLearner, Task
+from .parameters import DEFAULTS, as_call, described
 
 LIBRARIES = ("Orange3-MultiView", "Orange3", "scikit-learn", "NumPy", "SciPy")
 #: By the citation, as the text has it. A reference is listed if the text cites it.
@@ -44,6 +45,7 @@ def methods_text(
     parts = (
         *_data(task, lacking),
         *_models(learner, task),
+        _class_weights(task, comparison),
         *_held_out(task, comparison, on_test_data),
         *_statistics(comparison, test),
         _software(task.seed),
@@ -79,7 +81,7 @@ def _models(learner: MultiViewStackingLearner, task: Task) -> Iterator[str]:
     for member in stack.members:
         if not member.spans:
             names.setdefault(str(member.view), {}).update(
-                {each.name: None for each in member.trainer.leaves()}
+                {described(each): None for each in member.trainer.leaves()}
             )
     views_by_learners: dict[str, list[str]] = {}
     for view, some in names.items():
@@ -92,18 +94,30 @@ def _models(learner: MultiViewStackingLearner, task: Task) -> Iterator[str]:
         where.append("Auto on all views together")
     yield "We used multi-view stacking (Wolpert, 1992; Garcia-Ceja et al., 2018)."
     yield f"We trained {'; '.join(where)}."
+    if any(name != "Auto" for some in names.values() for name in some):
+        yield DEFAULTS
     if any("Auto" in some for some in names.values()):
         yield "Auto is the add-on's default learner, which pools several models by their held-out errors."
-    if preprocessors := [type(each).__name__ for each in learner.active_preprocessors]:
+    if preprocessors := [*map(as_call, learner.active_preprocessors)]:
         yield f"Preprocessing ({listed(preprocessors)}) was fitted on each view within each training set."
     combiner = stack.combiner
-    how = f"the meta-learner {combiner.name}" if isinstance(combiner, MetaLearner) else f"'{combiner.name}'"
+    how = f"the add-on's combiner '{combiner.name}'"
+    if isinstance(combiner, MetaLearner):
+        how = f"the meta-learner {described(combiner.member.trainer)}"
     passed = [task.data.features.names[column] for column in stack.pass_through]
     yield (
         f"Their predictions were combined by {how}"
         + (f", which also received {listed(passed)}," if passed else ",")
         + " using only predictions for rows that had been held out of the learners' training."
     )
+
+
+def _class_weights(task: Task, comparison: Comparison) -> str:
+    if not comparison.weighted:
+        return ""
+    weights = task.stack.combiner.class_weight
+    how = "as the views' learners did" if weights is None else f"with class_weight={weights!r}"
+    return f"The combiner weighed the classes {how}, except where gains over other models were measured."
 
 
 def _held_out(task: Task, comparison: Comparison, on_test_data: bool) -> Iterator[str]:
@@ -172,6 +186,12 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
         yield (
             f"Since the absence of {listed(comparison.telling)} itself predicted the target, single views, "
             "contributions and any gain over a baseline were corrected to count the views' values only."
+        )
+    if comparison.where_present:
+        shares = ", with the classes weighted to their shares in all rows" if len(target.labels) else ""
+        yield (
+            "A view's model guessed for rows that lacked the view. It was also scored on only the rows that "
+            f"had it{shares}."
         )
     if test is not None:
         second = (

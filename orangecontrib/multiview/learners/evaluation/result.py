@@ -141,6 +141,16 @@ class ViewEvaluation:
             else None
         )
 
+    @property
+    def where_present(self) -> Table | None:
+        """For each view that some rows lack, its accuracy or R2 on the rows that have it; or None."""
+        if not (found := self.comparison.where_present):
+            return None
+        name = self.comparison.scoring.target.headings[1]
+        numbers = np.array([[size, *estimate] for size, estimate in found.values()])
+        columns = ["Rows", name, f"{name} low", f"{name} high"]
+        return labelled_table("Where present", columns, numbers, {"View": list(found)})
+
     def contributions_in(self, score: str | None = None) -> Table:
         """Return a row for each view, with "Unique" and "Shapley" and their margins."""
         name, found = self.score_named(score).name, self.comparison

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from AnyQt.QtGui import QColor
 
+from ...core.evaluation import sentences
 from ...core.evaluation.intervals import Estimates
 from ...core.exceptions import numbered
 from ...core.stacking.build import ALL_VIEWS
@@ -82,6 +83,7 @@ def _scores(evaluation: ViewEvaluation, score: Score) -> Page:
     labels = [evaluation.results.learner_names[position] for position in order]
     panel = _panel(score.name, map(found.scores.get, labels), score, guessing=found.chance[score.name])
     caption = f"{evaluation.method}, the same for every model. {found.scoring.target.describe_scores()}"
+    caption = f"{caption.strip()} {sentences.on_present_views(found)}"
     return _page(caption.strip(), labels, [colours[position] for position in order], panel)
 
 

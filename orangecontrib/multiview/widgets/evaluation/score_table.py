@@ -55,4 +55,11 @@ def report_tables(evaluation: ViewEvaluation, width: int = 3) -> list[tuple[list
         tables.append(
             (["Model", *names], [*rows, [GUESSING, *(number(evaluation.chance[n]) for n in names)]])
         )
+    if found := evaluation.comparison.where_present:
+        name = evaluation.comparison.scoring.target.headings[1]
+        rows = [
+            [view, str(size), f"{number(estimate.value)} ({_interval(estimate)})"]
+            for view, (size, estimate) in found.items()
+        ]
+        tables.append((["View", "Rows that have it", f"{name} on those"], rows))
     return tables
