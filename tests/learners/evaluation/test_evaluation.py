@@ -56,12 +56,13 @@ def test_sharing_fits_equals_naive_nested_cross_validation(meta_learner, group):
         np.testing.assert_allclose(results.probabilities[:, fold], expected, atol=1e-7)
 
 
-def test_ten_folds_take_55_fits_for_each_view(log):
-    X, y, _ = numbered_rows()
+@pytest.mark.parametrize(("n_rows", "concatenated"), [(60, 55), (500, 20)])
+def test_ten_folds_take_55_fits_for_each_view(log, n_rows, concatenated):
+    X, y, _ = numbered_rows(n_rows)
     evaluate_views(assign_views(as_table(X, y)), RecordingLearner())
     widths = Counter(len(fit.input.domain.attributes) for fit in log)
     assert widths[3] == 2 * 55
-    assert widths[6] <= 20
+    assert widths[6] <= concatenated
 
 
 def test_the_scores_are_oranges_own():

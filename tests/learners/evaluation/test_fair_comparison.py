@@ -42,12 +42,17 @@ def test_concatenation_is_the_learner_on_all_columns_though_folds_lack_a_class(s
     np.testing.assert_allclose(evaluation.results.probabilities[2], np.vstack(expected), atol=1e-6)
 
 
+def test_on_noise_the_stack_gains_nothing_from_an_overconfident_concatenation():
+    runs = [evaluate_views(Study(40, width=200).draw(seed), stack(LogisticRegression())) for seed in range(3)]
+    assert np.mean([each.comparison.concatenation.gain["LogLoss"].value for each in runs]) < 0.03
+
+
 @pytest.mark.parametrize(
     "balanced", [stack(class_weight="balanced"), stack(LogisticRegression(class_weight="balanced"))]
 )
 def test_balancing_the_classes_is_not_blamed_on_the_other_views(balanced):
     with pytest.warns(UserWarning, match="weighs the classes"):
-        evaluation = evaluate_views(Study(400, share=0.1).draw(0, 2, 2), balanced, k=3, baseline="clinic")
+        evaluation = evaluate_views(Study(1500, share=0.1).draw(0, 2, 2), balanced, k=3, baseline="clinic")
     assert evaluation.scores.get_column("LogLoss")[-1] > evaluation.comparison.baseline.scores["LogLoss"]
     assert evaluation.findings[1].startswith("The other views add to clinic")
     assert "is worse" not in evaluation.verdict
