@@ -16,7 +16,7 @@ from ..designs import STUDIES
 from .common import header, row
 
 #: On noise, with an effect in the clinical view, and with one in both views.
-RUNS = {"Linear": (40, 20, 10), "Auto": (10, 5, 2)}
+RUNS = {"Linear": (40, 20, 10), "Auto": (30, 5, 2)}
 ERRORS = ("LogLoss", "RMSE", "MAE", "R2", "MSE")
 COLUMNS = (
     "Study",
