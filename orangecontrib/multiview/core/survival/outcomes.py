@@ -1,0 +1,42 @@
+"""How a dataset holds survival: for each row, whether it had the event and how long it was followed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+#: The layout of scikit-survival. Unlike two columns of floats, it cannot be mistaken for a numeric target.
+OUTCOME = np.dtype([("event", bool), ("duration", float)])
+
+
+def outcomes(event: np.ndarray, duration: np.ndarray) -> np.ndarray:
+    """Return the structured array of these events and durations."""
+    y = np.empty(len(event), OUTCOME)
+    y["event"], y["duration"] = event, duration
+    return y
+
+
+def or_ones(weights: np.ndarray | None, y: np.ndarray) -> np.ndarray:
+    """Return the weights, or a one for each row if there are none."""
+    return np.ones(len(y)) if weights is None else weights
+
+
+@dataclass(frozen=True)
+class RiskSets:
+    """The distinct durations. At each, the rows that last at least so long are at risk."""
+
+    times: np.ndarray  # rising
+    places: np.ndarray  # of each row's duration in `times`
+
+    @classmethod
+    def of(cls, y: np.ndarray) -> Self:
+        """Return the risk sets of some outcomes."""
+        return cls(*np.unique(y["duration"], return_inverse=True))
+
+    def ending(self, values: np.ndarray) -> np.ndarray:
+        """Return, for each time, the sum of the values of the rows that end then."""
+        return np.bincount(self.places, values, len(self.times))
+
+    def at_risk(self, values: np.ndarray) -> np.ndarray:
+        """Return, for each time, the sum of the values of the rows that are at risk then."""
+        return np.cumsum(self.ending(values)[::-1])[::-1]

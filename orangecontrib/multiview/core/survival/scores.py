@@ -1,0 +1,99 @@
+"""Harrell's C, Uno's C and the integrated Brier score, as scikit-survival defines them."""
+
+import numpy as np
+from scipy.integrate import trapezoid
+
+from .curves import Steps, censoring_curve
+from .outcomes import or_ones
+
+#: Risks that differ by no more than this are tied.
+TIED_RISKS = 1e-8
+#: Late in a study few rows are left, and their weights are huge. So scores that weigh rows by the chance of
+#: censoring stop at this quantile of the durations.
+LAST_QUANTILE = 0.9
+SCORED_TIMES = 50
+
+
+def harrell_c(risks: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """Return the share of comparable pairs in which the row with the earlier event has the higher risk.
+
+    A pair is comparable if one row has its event while the other is still at risk and has none. Tied risks
+    count as half. The result is NaN if no pair is comparable.
+    """
+    weights = or_ones(weights, y)
+    return _concordance(risks, y, weights, weights)
+
+
+def uno_c(risks: np.ndarray, y: np.ndarray, horizon: float = np.inf, censoring: Steps | None = None) -> float:
+    """Return the C of the events before `horizon`, with weights that undo the censoring (Uno et al., 2011).
+
+    By default, the curve of `censoring` is estimated from `y`.
+    """
+    followed = (censoring or censoring_curve(y))(y["duration"])
+    return _concordance(risks, y, _inverse(followed) ** 2 * (y["duration"] < horizon), np.ones(len(y)))
+
+
+def _concordance(risks: np.ndarray, y: np.ndarray, as_earlier: np.ndarray, as_later: np.ndarray) -> float:
+    """A pair's weight is the product of its rows' weights as the earlier and as the later one."""
+    # In this order, an event is comparable with all the rows before the first that has its outcome.
+    order = np.lexsort((y["event"], -y["duration"]))
+    risks, y, as_earlier, as_later = risks[order], y[order], as_earlier[order], as_later[order]
+    firsts = np.where(np.r_[True, y[1:] != y[:-1]], np.arange(len(y)), 0)
+    events = np.flatnonzero(y["event"])
+    ends = np.maximum.accumulate(firsts)[events]
+    total = as_earlier[events] @ np.r_[0, np.cumsum(as_later)][ends]
+    if not total > 0:
+        return np.nan
+    levels, ranks = np.unique(risks, return_inverse=True)
+    lower = np.searchsorted(levels, risks[events] - TIED_RISKS)
+    not_higher = np.searchsorted(levels, risks[events] + TIED_RISKS, side="right")
+    below = _weight_below(ranks, as_later, np.tile(ends, 2), np.r_[lower, not_higher])
+    return float(np.tile(as_earlier[events], 2) @ below / 2 / total)
+
+
+def _weight_below(ranks: np.ndarray, weights: np.ndarray, ends: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Return, for each end and limit, the weight of the rows before that end whose rank is below that limit.
+
+    This is a wavelet matrix, which takes n log n steps. For each bit from the highest, the rows whose rank
+    has a 0 there move to the front, and each question follows the rows that agree with its limit so far.
+    """
+    starts, totals = np.zeros_like(ends), np.zeros(len(ends))
+    for bit in reversed(range(int(max(ranks.max(), limits.max())).bit_length())):
+        is_low, limit_is_high = (ranks >> bit) & 1 == 0, (limits >> bit) & 1 == 1
+        n_low, low_weight = np.r_[0, np.cumsum(is_low)], np.r_[0, np.cumsum(weights * is_low)]
+        totals += limit_is_high * (low_weight[ends] - low_weight[starts])
+        starts, ends = (
+            np.where(limit_is_high, n_low[-1] + edge - n_low[edge], n_low[edge]) for edge in (starts, ends)
+        )
+        moved = np.r_[np.flatnonzero(is_low), np.flatnonzero(~is_low)]
+        ranks, weights = ranks[moved], weights[moved]
+    return totals
+
+
+def scored_times(y: np.ndarray) -> np.ndarray:
+    """Return evenly spaced times, from the first duration to the horizon of the scores."""
+    return np.linspace(y["duration"].min(), np.quantile(y["duration"], LAST_QUANTILE), SCORED_TIMES)
+
+
+def integrated_brier_losses(
+    survival: np.ndarray, y: np.ndarray, times: np.ndarray, censoring: Steps | None = None
+) -> np.ndarray:
+    """Return each row's squared error, averaged over time. Their mean is the integrated Brier score.
+
+    `survival` has the shape (n_samples, n_times). A censored row drops out when it is censored, and the
+    others then count for more (Graf et al., 1999). By default, `censoring` is estimated from `y`.
+    """
+    censoring = censoring or censoring_curve(y)
+    as_event = y["event"] * _inverse(censoring(y["duration"]))
+    errors = np.where(
+        y["duration"][:, None] > times,
+        (1 - survival) ** 2 * _inverse(censoring(times)),
+        survival**2 * as_event[:, None],
+    )
+    span = times[-1] - times[0]
+    return trapezoid(errors, times, axis=1) / span if span > 0 else errors[:, 0]
+
+
+def _inverse(probabilities: np.ndarray) -> np.ndarray:
+    """At a time when nobody is followed any more, there is nothing to weigh."""
+    return 1 / np.where(probabilities > 0, probabilities, np.inf)
