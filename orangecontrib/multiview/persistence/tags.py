@@ -113,6 +113,17 @@ TAGS = {
     "boosted-scorer": Entry(
         "core.auto.boosting.BoostedScorer", "core.auto.boosting", {1: migrations.boosting_to_arrays}
     ),
+    # Survival
+    "survival": Entry("core.targets.survival.Survival"),
+    "steps": Entry("core.survival.curves.Steps"),
+    "survival-auto": Entry("core.survival.auto.SurvivalAuto"),
+    "on-residuals": Entry("core.survival.auto.OnResiduals"),
+    "summed-risks": Entry("core.survival.auto.SummedRisks"),
+    "ridge-cox": Entry("core.survival.ridge.RidgeCox"),
+    "view-scaling": Entry("core.survival.scaling.ViewScaling"),
+    "hazards": Entry("core.stacking.combiners.cox.Hazards"),
+    "standardising": Entry("core.adapters.survival.Standardising"),
+    "standardised": Entry("core.adapters.survival.Standardised"),
     # Ensembles
     "ensemble-member": Entry("core.ensembles.base.EnsembleMember", "core.ensembles.base"),
     "curve": Entry("core.ensembles.base.Curve", "core.ensembles.base"),
