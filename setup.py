@@ -43,7 +43,15 @@ setup(
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
         "dask": ["dask[distributed]"],
-        "test": ["dask[distributed]", "pytest", "pytest-qt", "multiviewstacking", "build", "setuptools>=77"],
+        "test": [
+            "dask[distributed]",
+            "pytest",
+            "pytest-qt",
+            "multiviewstacking",
+            "scikit-survival",
+            "build",
+            "setuptools>=77",
+        ],
         "lint": ["ruff", "mypy"],
     },
     entry_points={

@@ -109,4 +109,6 @@ def test_a_weight_counts_as_so_many_rows(cohort):
     assert harrell_c(risks, y, weights) == pytest.approx(harrell_c(risks[rows], y[rows]))
     assert kaplan_meier(y, weights).values == pytest.approx(kaplan_meier(y[rows]).values)
     weighted = fit_cox(X.T, PartialLikelihood(y, weights, "breslow"), np.eye(3))
-    assert weighted == pytest.approx(fit_cox(X[rows].T, PartialLikelihood(y[rows], ties="breslow"), np.eye(3)))
+    assert weighted == pytest.approx(
+        fit_cox(X[rows].T, PartialLikelihood(y[rows], ties="breslow"), np.eye(3))
+    )

@@ -68,7 +68,7 @@ class PartialLikelihood:
         return columns @ (expected - self.observed), hessian
 
     def baseline_hazard(self, risks: np.ndarray) -> Steps:
-        """Return the cumulative hazard of a row whose risk is zero. With no risks it is Nelson and Aalen's."""
+        """Return the cumulative hazard of a row whose risk is zero. Equal risks give Nelson-Aalen."""
         jumps = self._by_time(self._term_weights / self._hazards(risks)[1]) * np.exp(-risks.max())
         return Steps(self.sets.times, np.cumsum(jumps), 0.0)
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
+from ...persistence import Saved
 from .outcomes import RiskSets, or_ones
 
 
 @dataclass(frozen=True)
-class Steps:
+class Steps(Saved):
     """A function of time that jumps to each value at its time, and keeps the last value for ever."""
 
     times: np.ndarray

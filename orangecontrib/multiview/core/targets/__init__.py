@@ -3,5 +3,6 @@
 from .base import Target
 from .classes import Classes, log_losses
 from .numbers import Numbers
+from .survival import Survival
 
-__all__ = ["Classes", "Numbers", "Target", "log_losses"]
+__all__ = ["Classes", "Numbers", "Survival", "Target", "log_losses"]
