@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..exceptions import counted
 from ..survival.cox import PartialLikelihood
-from ..survival.outcomes import outcomes
+from ..survival.outcomes import as_outcomes
 from ..survival.scores import harrell_c, scored_times, uno_c
 from .base import Target
 
@@ -20,22 +19,16 @@ class Survival(Target):
 
     def checked(self, y: np.ndarray) -> np.ndarray:
         """Return the outcomes of two columns of floats: the durations and the events."""
-        duration, event = y.T
-        if (negative := duration[duration < 0]).size:
-            raise ValueError(
-                f"The duration is negative in {counted(len(negative), 'row')}, as in {negative[0]:g}. "
-                "Correct the values, or remove those rows."
-            )
-        if (others := event[(event != 0) & (event != 1)]).size:
-            raise ValueError(f"The event must be 1 if it happened and 0 if it did not, not {others[0]:g}.")
+        y = as_outcomes(y)
+        duration, event = y["duration"], y["event"]
         if event.sum() < 2:
             raise ValueError(
                 f"The data has {'only one event' if event.any() else 'no events'}; it needs two or more. "
                 "Check which value stands for the event."
             )
-        if (duration[event == 1] == duration.max()).all() and event[duration == duration.max()].all():
+        if (duration[event] == duration.max()).all() and event[duration == duration.max()].all():
             raise ValueError("No row was followed beyond another's event, so there is no order to learn.")
-        return outcomes(event, duration)
+        return y
 
     def strata(self, y: np.ndarray) -> np.ndarray:
         return y["event"].astype(np.intp)
