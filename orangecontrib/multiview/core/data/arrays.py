@@ -74,10 +74,18 @@ class FrameFeatures(Features):
 
     @cached_property
     def numbers(self) -> Matrix:
-        all_numeric = all(dtype.kind in "biuf" for dtype in self.native.dtypes)
-        if all_numeric and self.categories.keys().isdisjoint(self.names):
+        kinds = zip(self.native.dtypes, self.names, strict=True)
+        plain = np.array(
+            [dtype.kind in "biuf" and name not in self.categories for dtype, name in kinds], bool
+        )
+        if plain.all():
             return self.native.to_numpy(dtype=float, na_value=np.nan)
-        return np.column_stack([self._column(i, name) for i, name in enumerate(self.names)])
+        # A few clinical categories must not make thousands of genes go one column at a time.
+        cells = np.empty(self.native.shape)
+        cells[:, plain] = self.native.iloc[:, plain].to_numpy(dtype=float, na_value=np.nan)
+        for position in np.flatnonzero(~plain).tolist():
+            cells[:, position] = self._column(position, self.names[position])
+        return cells
 
     @property
     def levels(self) -> tuple[int, ...]:
