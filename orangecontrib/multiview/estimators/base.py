@@ -9,13 +9,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.base import seed_from
+from ..core.data.dataset import Features
 from ..core.stacking import inspection
 from ..core.stacking.stack import Stack
+from ..core.targets import Target
 from ..core.views.absent import check_absent_choice
 from ..core.views.selection import Columns
 from ..persistence import Saved
 from .params import learners_in, nested_parameters, with_parameter
-from .validation import FitInput
+from .validation import FitInput, read_target
 
 
 class BaseStacking(Saved, BaseEstimator):
@@ -36,6 +38,9 @@ class BaseStacking(Saved, BaseEstimator):
     @property
     def _predicts_classes(self) -> bool:
         return isinstance(self, ClassifierMixin)
+
+    def _read_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, Target]:
+        return read_target(y, n_rows, self._predicts_classes)
 
     def _role_columns(self) -> dict[str, Any]:
         """The columns of X that hold the group and the time."""
@@ -60,7 +65,7 @@ class BaseStacking(Saved, BaseEstimator):
         self
         """
         check_absent_choice(self.absent)
-        given = FitInput(X, y, sample_weight, groups, time, self._predicts_classes, self._role_columns())
+        given = FitInput(X, y, sample_weight, groups, time, self._read_target, self._role_columns())
         stack, used = self._build(given.columns)
         data, rows, layout = given.dataset(used, self._learners_take_arrays)
         self.stack_ = stack.fit(data, seed_from(self.random_state))
@@ -70,9 +75,13 @@ class BaseStacking(Saved, BaseEstimator):
             self.classes_ = data.target.labels
         return self
 
-    def _predict(self, X: Any) -> np.ndarray:
+    def _features(self, X: Any) -> Features:
         check_is_fitted(self)
-        return self.stack_.predict(self._layout.read(X, self.stack_.needs, type(self).__name__, self.absent))
+        return self._layout.read(X, self.stack_.needs, type(self).__name__, self.absent)
+
+    def _predict(self, X: Any) -> np.ndarray:
+        features = self._features(X)
+        return self.stack_.predict(features)
 
     def align(self, X: Any, absent: str = "error") -> Any:
         """Return new data with the training data's columns and categories.

@@ -1,5 +1,6 @@
 """Knowledge chunks as a scikit-learn estimator."""
 
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..core.chunks.trainer import fit_chunks
 from ..core.views.absent import Needs
 from ..core.views.selection import by_name, resolve_views, warn_of_coverage
 from ..persistence import Saved
-from .validation import FitInput
+from .validation import FitInput, read_target
 
 
 class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, BaseEstimator):
@@ -80,7 +81,7 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
         self
         """
         settings = ChunkSettings.of(self)
-        given = FitInput(X, y, sample_weight, groups, time, classification=True, role_columns={})
+        given = FitInput(X, y, sample_weight, groups, time, partial(read_target, classification=True), {})
         named = given.columns.views if self.views is None else self.views
         views = {} if named is None or self.opinions else resolve_views(named, given.columns)
         if views:

@@ -1,6 +1,6 @@
 """Reads scikit-learn's X, y, sample_weight and groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -138,16 +138,13 @@ class FitInput:
         sample_weight: Any,
         groups: Any,
         time: Any,
-        classification: bool,
+        read_y: Callable[[Any, int], tuple[np.ndarray, Target]],
         role_columns: Mapping[str, Any],
     ) -> None:
         self.joined = join(X) if holds_views(X) else None
         self.X = X = checked(X if self.joined is None else self.joined.X)
         names, n_rows = column_names(X), X.shape[0]
-        self.target, self.weights = (
-            read_target(y, n_rows, classification),
-            read_weights(sample_weight, n_rows),
-        )
+        self.target, self.weights = read_y(y, n_rows), read_weights(sample_weight, n_rows)
         positions = {role: Columns(names).one(column, role) for role, column in role_columns.items()}
         self.columns = Columns(names, reserved={names[i]: role for role, i in positions.items()})
         if self.joined is not None:
@@ -185,9 +182,11 @@ def read_target(y: Any, n_rows: int, classification: bool) -> tuple[np.ndarray, 
         if sp.issparse(y)
         else np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     )
+    if len(y.dtype.names or ()) == 2:
+        raise ValueError("y has two fields, as survival data has. For that, use MultiViewStackingSurvival.")
     if y.ndim == 2 and y.shape[1] > 1:
         raise ValueError(f"There are several targets: y should be a 1d array, but its shape is {y.shape}.")
-    y = _one_per_row(column_or_1d(y, warn=True), n_rows, "y")
+    y = one_per_row(column_or_1d(y, warn=True), n_rows, "y")
     known = ~pd.isna(y)
     if y.dtype.kind in "OU":
         known &= (labels(y) != "").to_numpy()
@@ -206,12 +205,12 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     if sample_weight is None:
         return None
     weights = np.full(n_rows, sample_weight, float) if np.isscalar(sample_weight) else sample_weight
-    return _one_per_row(np.asarray(weights, dtype=float), n_rows, "sample_weight")
+    return one_per_row(np.asarray(weights, dtype=float), n_rows, "sample_weight")
 
 
 def read_groups(name: str, groups: Any, n_rows: int) -> np.ndarray:
     """A code for each row, NaN where the group is missing."""
-    values = _one_per_row(np.asarray(groups, dtype=object), n_rows, name)
+    values = one_per_row(np.asarray(groups, dtype=object), n_rows, name)
     subjects = distinct(values)
     codes = codes_of(values, subjects)
     if pd.api.types.infer_dtype(values) not in ("integer", "floating"):
@@ -222,7 +221,7 @@ def read_groups(name: str, groups: Any, n_rows: int) -> np.ndarray:
 
 def read_time(name: str, time: Any, n_rows: int) -> np.ndarray:
     """A float for each row, from numbers, dates, or dates written as text."""
-    column = pd.Series(_one_per_row(np.asarray(time), n_rows, name))
+    column = pd.Series(one_per_row(np.asarray(time), n_rows, name))
     if column.dtype.kind == "O":
         with suppress(ValueError):  # as_numbers then names the cell
             column = pd.to_datetime(column, format="ISO8601", utc=True)
@@ -234,7 +233,8 @@ def read_time(name: str, time: Any, n_rows: int) -> np.ndarray:
     return as_numbers(column, name)
 
 
-def _one_per_row(values: np.ndarray, n_rows: int, name: str) -> np.ndarray:
+def one_per_row(values: np.ndarray, n_rows: int, name: str) -> np.ndarray:
+    """The values, once their shape is checked."""
     if values.shape != (n_rows,):
         raise ValueError(
             f"{name} needs a value for each of the {n_rows} rows, but its shape is {values.shape}."

@@ -81,6 +81,7 @@ def check_task(estimator: Any, data: Dataset) -> None:
     is_unsuitable, reason = data.target.choose(
         classes=(is_regressor, "it is a regressor, but the target is categorical."),
         numbers=(is_classifier, "it is a classifier, but the target is numeric."),
+        survival=(is_classifier, "it is a classifier, but the target is survival."),
     )
     if isinstance(estimator, BaseEstimator) and is_unsuitable(estimator):
         raise ValueError(reason)

@@ -22,12 +22,13 @@ def training_set(
     """Check the training data. Returns the rows that can be learnt from, and their row numbers.
 
     `y`, `groups` and `time` are floats with NaN where unknown. The last two come with their names.
+    For survival, `y` has two columns: the duration and the event.
     """
     if len(y) == 0:
         raise ValueError("The data has no rows.")
     if np.isinf(y).any():
         raise ValueError("The target contains infinity.")
-    usable = ~np.isnan(y)
+    usable = ~np.isnan(y).reshape(len(y), -1).any(axis=1)
     if not usable.any():
         raise ValueError("The target is unknown (NaN) in every row.")
     if weights is not None:

@@ -64,7 +64,8 @@ def _from_splitter(splitter: Any, data: Dataset) -> list[Fold]:
     groups, time = data.groups, split_time(data)
     # A splitter knows only the order of the rows, so that is made the order of time.
     order = np.arange(len(data)) if time is None else np.argsort(time, kind="stable")
-    splits = splitter.split(data.features.numbers[order], data.y[order], groups)
+    y = data.y if (strata := data.target.strata(data.y)) is None else strata
+    splits = splitter.split(data.features.numbers[order], y[order], groups)
     folds = [Fold(order[train], order[test]) for train, test in islice(splits, MOST_FOLDS + 1)]
     name = type(splitter).__name__
     if len(folds) > MOST_FOLDS:

@@ -104,6 +104,16 @@ class Combinations(Saved):
         if has_all.all():
             return self._combine(self.usable.tolist(), predictions, passed)
 
+        result = np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
+        for positions, rows in self.rows_served(predictions).items():
+            if positions:
+                result[rows] = self._combine(positions, predictions[:, rows], passed.take(rows))
+        return result
+
+    def rows_served(self, predictions: np.ndarray) -> dict[tuple[int, ...], np.ndarray]:
+        """The rows that each set of members serves. The empty set has those without any view."""
+        present = ~np.isnan(predictions[:, :, 0])
+        has_all = present[self.needed].all(axis=0)
         rows_by_set: dict[tuple[int, ...], list[np.ndarray]] = {tuple(self.usable): [np.flatnonzero(has_all)]}
         others = np.flatnonzero(~has_all)
         patterns, pattern_of_row = np.unique(
@@ -113,12 +123,8 @@ class Combinations(Saved):
         rows_by_pattern = np.split(others[np.argsort(pattern_of_row)], np.cumsum(np.bincount(pattern_of_row)))
         for pattern, rows in zip(patterns.T, rows_by_pattern, strict=False):
             rows_by_set.setdefault(self._serving(self.usable[pattern]), []).append(rows)
-
-        result = np.tile(self.held_out.data.prior, (predictions.shape[1], 1))
-        for positions, parts in rows_by_set.items():
-            if positions and len(rows := np.concatenate(parts)):
-                result[rows] = self._combine(positions, predictions[:, rows], passed.take(rows))
-        return result
+        served = {positions: np.concatenate(parts) for positions, parts in rows_by_set.items()}
+        return {positions: rows for positions, rows in served.items() if len(rows)}
 
     def _serving(self, present: np.ndarray) -> tuple[int, ...]:
         """The members whose combination serves a row. With many views, too many sets occur to fit each."""

@@ -21,14 +21,19 @@ def outcomes(event: np.ndarray, duration: np.ndarray) -> np.ndarray:
 def as_outcomes(columns: np.ndarray) -> np.ndarray:
     """Return the outcomes of two columns of known floats, the durations and the events, once checked."""
     duration, event = columns.T
+    check_durations(duration)
+    if (others := event[(event != 0) & (event != 1)]).size:
+        raise ValueError(f"The event must be 1 if it happened and 0 if it did not, not {others[0]:g}.")
+    return outcomes(event, duration)
+
+
+def check_durations(duration: np.ndarray) -> None:
+    """Refuse negative durations. Zero is a row that ended on the day that it began."""
     if (negative := duration[duration < 0]).size:
         raise ValueError(
             f"The duration is negative in {counted(len(negative), 'row')}, as in {negative[0]:g}. "
             "Correct the values, or remove those rows."
         )
-    if (others := event[(event != 0) & (event != 1)]).size:
-        raise ValueError(f"The event must be 1 if it happened and 0 if it did not, not {others[0]:g}.")
-    return outcomes(event, duration)
 
 
 def or_ones(weights: np.ndarray | None, y: np.ndarray) -> np.ndarray:

@@ -149,7 +149,7 @@ class OrangePredictor(Predictor):
     def predict(self, features: Features) -> np.ndarray:
         assert isinstance(features, TableFeatures)
         table, model, target = features.table(self.domain), self.fitted, self.domain.class_var
-        if target.is_continuous:
+        if not self.domain.has_discrete_class:
             return np.reshape(model(table), (-1, 1))
         plain = type(model).predict is SklModel.predict and type(model).__call__ is Model.__call__
         if plain and model.domain.class_var is target and hasattr(model.skl_model, "classes_"):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from Orange.data.filter import HasClass
 from ...core.base import Predictor, PredictorWrapper, Prepared, Trainer, TrainerWrapper
 from ...core.data.dataset import Dataset, Features
 from ...core.exceptions import refuse_absent
+from ...core.survival.outcomes import as_outcomes
 from ...persistence import Saved
+from ..data.survival import endpoints_of, outcome_columns
 from ..data.tables import TableFeatures, as_table
 from ..views.marks import lineage
 
@@ -70,11 +73,11 @@ class Preprocessing(TrainerWrapper):
         table = before = as_table(data)
         for preprocessor in deepcopy(self.preprocessors):
             table = (fit_for_weights(preprocessor) if table.has_weights() else preprocessor)(table)
-        target = before.domain.class_var
-        if table.domain.class_var != target:
+        targets = before.domain.class_vars
+        if table.domain.class_vars != targets:
             raise ValueError("a preprocessor changed the target. Change it before the stack instead.")
-        if table.domain.class_var is not target:  # it may have lost values
-            table = table.transform(Domain(table.domain.attributes, target, table.domain.metas))
+        if any(map(is_not, table.domain.class_vars, targets)):  # it may have lost values
+            table = table.transform(Domain(table.domain.attributes, targets, table.domain.metas))
         wrap = partial(_Preprocessed, raw_domain=before.domain, domain=table.domain)
         return _following(table, before, data), _sources(table.domain, data.features.names), wrap
 
@@ -96,7 +99,9 @@ def _following(table: Table, before: Table, data: Dataset) -> Dataset:
         elif len(table) != len(data):
             data = replace(data, groups=None, time=None, copies=None)
     weights = table.W if table.has_weights() else None
-    return replace(data, features=TableFeatures.of(table), y=table.Y.astype(data.y.dtype), weights=weights)
+    endpoints = endpoints_of(table.domain)
+    y = as_outcomes(outcome_columns(table, endpoints)) if endpoints else table.Y.astype(data.y.dtype)
+    return replace(data, features=TableFeatures.of(table), y=y, weights=weights)
 
 
 @dataclass(frozen=True)

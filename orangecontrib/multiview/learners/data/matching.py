@@ -22,7 +22,7 @@ Columns = dict[str, tuple[Variable, np.ndarray]]
 def matched(
     data: Table,
     used: Sequence[Variable],
-    target: Variable,
+    target: Variable | None,
     needs: Needs,
     absent: str = "error",
     known: Collection[Variable] = (),
@@ -180,9 +180,9 @@ def translated(codes: np.ndarray, new_codes: Iterable[float]) -> np.ndarray:
     return np.array([*new_codes, np.nan])[np.nan_to_num(codes, nan=-1).astype(int)]
 
 
-def _respelled_target(data: Table, target: Variable) -> Columns:
+def _respelled_target(data: Table, target: Variable | None) -> Columns:
     """Its classes keep their places, since Orange gives predictions as positions among them."""
-    if not target.is_discrete or target.name not in data.domain:
+    if target is None or not target.is_discrete or target.name not in data.domain:
         return {}
     old = data.domain[target.name]
     found, codes = (old, data.get_column(old)) if old.is_discrete else as_categories(data, old)

@@ -12,6 +12,8 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from ...core.data.dataset import Dataset, Features
 from ...core.data.matrices import Matrix, columns_of, side_by_side
 from ...core.exceptions import numbered
+from ...core.targets import Survival
+from .survival import as_targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,7 @@ class TableFeatures(Features):
 
     attributes: tuple[Variable, ...]
     native: Matrix
-    class_var: Variable
+    class_var: Variable | tuple[Variable, ...]  # survival has two
     meta_variables: tuple[Variable, ...]
     metas: Matrix
     ids: np.ndarray
@@ -30,7 +32,7 @@ class TableFeatures(Features):
         """The table's features."""
         cells, metas = (part.tocsr() if sp.issparse(part) else part for part in (table.X, table.metas))
         return cls(
-            table.domain.attributes, cells, table.domain.class_var, table.domain.metas, metas, table.ids
+            table.domain.attributes, cells, target_of(table.domain), table.domain.metas, metas, table.ids
         )
 
     @cached_property
@@ -49,7 +51,8 @@ class TableFeatures(Features):
         return replace(self, attributes=attributes, native=columns_of(self.native, columns))
 
     def after(self, names: Sequence[str], values: np.ndarray) -> Self:
-        taken = [variable.name for variable in (*self.attributes, self.class_var, *self.meta_variables)]
+        targets = self.class_var if isinstance(self.class_var, tuple) else (self.class_var,)
+        taken = [variable.name for variable in (*self.attributes, *targets, *self.meta_variables)]
         sparse = bool(self.attributes) and sp.issparse(self.native)
         new = [ContinuousVariable(name, sparse=sparse) for name in numbered([*taken, *names])[len(taken) :]]
         return replace(self, attributes=(*new, *self.attributes), native=side_by_side(values, self.native))
@@ -70,7 +73,7 @@ class TableFeatures(Features):
         metas = self.metas.copy()
         if metas.shape[1] != len(domain.metas):
             metas = np.tile(np.array([meta.Unknown for meta in domain.metas], dtype=object), (len(self), 1))
-        y = np.full(len(self), np.nan) if y is None else y.astype(float)
+        y = np.full((len(self), len(domain.class_vars)), np.nan) if y is None else y.astype(float)
         return Table.from_numpy(domain, self.native.copy(), y, metas, weights, ids=self.ids)
 
 
@@ -79,7 +82,13 @@ def as_table(data: Dataset) -> Table:
     features = data.features
     assert isinstance(features, TableFeatures)
     domain = Domain(features.attributes, features.class_var, features.meta_variables)
-    return features.table(domain, data.y, data.weights)
+    y = as_targets(data.y, domain) if isinstance(data.target, Survival) else data.y
+    return features.table(domain, y, data.weights)
+
+
+def target_of(domain: Domain) -> Variable | tuple[Variable, ...]:
+    """The domain's one target, or the two of survival."""
+    return domain.class_vars if len(domain.class_vars) > 1 else domain.class_var
 
 
 def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray]) -> Table:

@@ -12,12 +12,13 @@ from ...core.data.dataset import Dataset
 from ...core.data.spellings import first_spellings, twin_class_notes
 from ...core.data.text import label
 from ...core.data.validation import training_set
-from ...core.targets import Classes, Numbers
+from ...core.targets import Classes, Numbers, Survival, Target
 from ...core.views.selection import Views, coverage_notes, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
 from ..views.marks import VIEWS_KEY, Marks, lineage, views_by_column
 from .cells import as_categories
 from .matching import Columns, translated, with_columns
+from .survival import endpoints_of, outcome_columns
 from .tables import TableFeatures
 
 
@@ -41,10 +42,7 @@ class Training:
             raise ValueError("The data has no features.")
         data, rows = training_set(
             TableFeatures.of(table).select(used),
-            _known_targets(table),
-            Classes(np.array(domain.class_var.values, dtype=object))
-            if domain.has_discrete_class
-            else Numbers(),
+            *read_target(table),
             table.W.ravel() if table.has_weights() else None,
             (marks.group, as_categories(table, domain[marks.group])[1]) if marks.group else None,
             (marks.time, table.get_column(marks.time)) if marks.time else None,
@@ -64,6 +62,15 @@ def readable(data: Table, marks: Marks) -> Table:
     if sp.issparse(table.X) and not all(variable.sparse for variable in table.domain.attributes):
         return with_marks(table, marks)  # marks them as sparse, or preprocessors would make them dense
     return table
+
+
+def read_target(table: Table) -> tuple[np.ndarray, Target]:
+    """The target as floats, NaN where unknown, and its kind."""
+    domain = table.domain
+    if endpoints := endpoints_of(domain):
+        return outcome_columns(table, endpoints), Survival()
+    labels = np.array(domain.class_var.values, dtype=object) if domain.has_discrete_class else None
+    return _known_targets(table), Numbers() if labels is None else Classes(labels)
 
 
 def _known_targets(table: Table) -> np.ndarray:

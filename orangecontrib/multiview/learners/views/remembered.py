@@ -28,7 +28,7 @@ class Remembered(Saved):
             view: list(dict.fromkeys(roots.get(name, name) for name in names))
             for view, names in marks.views.items()
         }
-        return cls(replace(marks, views=views), domain.class_var and domain.class_var.name)
+        return cls(replace(marks, views=views), _target_name(domain))
 
     @classmethod
     def of_roles(cls, domain: Domain) -> Self:
@@ -55,10 +55,10 @@ class Remembered(Saved):
             raise ValueError(
                 f"The data has no column of the views {quoted(self.marks.views)}. Use View Splitter on it."
             )
-        if not marks.views and self.target not in (None, data.domain.class_var.name):
+        if not marks.views and self.target not in (None, _target_name(data.domain)):
             raise ValueError(
                 f"The views were made for the target '{self.target}', but this data's target is "
-                f"'{data.domain.class_var}'. Connect View Splitter's output instead."
+                f"'{_target_name(data.domain)}'. Connect View Splitter's output instead."
             )
         return self._with_roles(replace(marks, views=marks.views or views), data)
 
@@ -70,3 +70,7 @@ class Remembered(Saved):
                     f"The {role} column '{name}' does not exist here. Without it, rows would leak."
                 )
         return marks
+
+
+def _target_name(domain: Domain) -> str | None:
+    return " and ".join(sorted(variable.name for variable in domain.class_vars)) or None
