@@ -27,7 +27,7 @@ class OWViewSplitter(ComputingWidget):
     description = "Say which columns form which view, and which are the target, the subject and the time."
     icon = "icons/ViewSplitter.svg"
     priority = 10
-    keywords = "view splitter, multi-view, modality, block, sensor, omics, subject, join"
+    keywords = "view splitter, multi-view, modality, block, sensor, omics, subject, join, survival"
 
     class Inputs:
         data = Input("Data", Table, default=True)
@@ -200,6 +200,7 @@ class OWViewSplitter(ComputingWidget):
         if self.split.summary is None:
             return
         roles = [(role.title, self.split.roles.get(name)) for name, role in ROLES.items()]
+        roles.insert(list(ROLES).index("event") + 1, ("Happened if", self.split.roles.get("event_value")))
         self.report_text_items("Settings", [("Views from", SOURCES[self.source]), *roles])
         if len(self.split.sources) > 1:
             tables = [

@@ -9,8 +9,10 @@ from ...core.data.text import FEW_CATEGORIES, labels, signs_agree, spelling_key
 from ...core.exceptions import counted, quoted
 from ...core.views.detection import grouped
 from ..views.marks import marks_of, views_by_column
+from ..views.survival import notes_on_follow_up
 from .cells import is_word_count, values_of
 from .roles import likely_subjects, likely_time
+from .survival import endpoints_of
 
 
 def suspect_columns(data: Table) -> list[str]:
@@ -24,8 +26,9 @@ def suspect_columns(data: Table) -> list[str]:
     Returns
     -------
     list of str
-        Sentences on columns that look like a subject, an ID or a time but are not treated so, on features
-        that all but give the target away, on classes that are spelled nearly alike, and on rows that have
+        Sentences on columns that look like a subject, an ID or a time but are not treated so, on a
+        follow-up time that is used as the time or as a feature, on features that all but give the target
+        away, on classes that are spelled nearly alike, and on rows that have
         no target.
 
     Examples
@@ -53,12 +56,15 @@ def suspect_columns(data: Table) -> list[str]:
             notes.append(f"Looks like a subject, but is not set as the group: {quoted(subjects)}.")
         if marks.time is None and (time := likely_time(data)) and names_timestamp(time):
             notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
-    return notes + (_notes_on_target(data, in_views) if domain.class_var else [])
+    notes += notes_on_follow_up(data, marks.time, in_views)
+    if endpoints := endpoints_of(domain):
+        notes += _notes_on_target(data, endpoints.duration, in_views)
+    return notes + (_notes_on_target(data, domain.class_var, in_views) if domain.class_var else [])
 
 
-def _notes_on_target(data: Table, in_views: dict[str, list[str]]) -> list[str]:
-    target, notes = data.domain.class_var, []
-    telling = (data.domain.attributes[i].name for i in giveaways(data.X, data.Y, target.is_discrete))
+def _notes_on_target(data: Table, target: Variable, in_views: dict[str, list[str]]) -> list[str]:
+    column, notes = data.get_column(target), []
+    telling = (data.domain.attributes[i].name for i in giveaways(data.X, column, target.is_discrete))
     if leaks := [name for name in telling if name in in_views]:
         notes.append(
             f"All but gives the target '{target.name}' away: {quoted(leaks)}. "
@@ -69,7 +75,7 @@ def _notes_on_target(data: Table, in_views: dict[str, list[str]]) -> list[str]:
         if len(alike) > 1 and all(signs_agree(alike[0], value) for value in alike):
             how = "capitals" if len({value.casefold() for value in alike}) == 1 else "spelling"
             notes.append(f"Classes differ only in {how}: {quoted(alike)}. Merge them in Edit Domain.")
-    if unknown := int(np.isnan(data.Y).sum()):
+    if unknown := int(np.isnan(data.Y).reshape(len(data), -1).any(axis=1).sum()):
         verb = "has" if unknown == 1 else "have"
         notes.append(f"{counted(unknown, 'row')} of {len(data)} {verb} no target, and cannot be learnt from.")
     return notes

@@ -17,6 +17,7 @@ from ...core.targets import Classes, Numbers, Survival, Target
 from ...core.views.selection import Views, coverage_notes, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
 from ..views.marks import Marks, is_left_out, span_of, views_by_column
+from ..views.survival import notes_on_follow_up
 from .cells import as_categories, as_subjects, has_missing_marks
 from .matching import Columns, with_columns
 from .survival import endpoints_of, outcome_columns
@@ -110,7 +111,8 @@ def notes_on(data: Table, marks: Marks, passed: Collection[str] = ()) -> list[st
         if variable.name not in marks.roles and variable.name not in passed and not is_left_out(variable)
     ]
     classes = getattr(data.domain.class_var, "values", ())
-    return (coverage_notes(marks.views, features) if marks.views else []) + twin_class_notes(classes)
+    notes = coverage_notes(marks.views, features) if marks.views else []
+    return notes + twin_class_notes(classes) + notes_on_follow_up(data, marks.time, ())
 
 
 def located_views(table: Table, marks: Marks, pass_through: object = None) -> Views:

@@ -17,6 +17,7 @@ from ..data.matching import with_spelling
 from ..data.roles import likely_group, likely_outcome, likely_target, likely_time
 from ..views.assignment import with_marks
 from ..views.marks import Marks, marks_of
+from ..views.survival import marked_columns
 from .combining import Combination
 from .keys import check_header, key_columns, own_spellings, possible_keys
 from .turning import header_of, turned
@@ -219,7 +220,8 @@ class Joiner:
         group = next((each.group for each in marks if each.group), None)
         time = next((each.time for each in marks if each.time), None)
 
-        roles = {name for name in (*targets, target, group, time) if name}
+        survival = None if target else next(filter(None, map(marked_columns, self.tables.values())), None)
+        roles = {name for name in (*targets, target, group, time, *(survival or ())) if name}
         combination = Combination(self.tables, matching, self.details, roles)
         table = combination.table()
         table.name = " + ".join(name for name in self.tables if name != self.details)
@@ -236,7 +238,7 @@ class Joiner:
             found = replace(found, group=likely_group(table, target, found.views) or next(iter(shared), None))
         if details is not None and not time and not found.group:
             found = replace(found, time=likely_time(table, certain=True))
-        return with_marks(table, found, target)
+        return with_marks(table, found, target or survival)
 
 
 def alike_in_spelling(tables: list[Table]) -> list[Table]:

@@ -1,7 +1,7 @@
 """Puts a table's columns into views."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -14,9 +14,14 @@ from ...core.views.detection import Proposal, propose_views
 from ...core.views.selection import Columns, by_name, repeated, resolve_views
 from ..data import cells
 from ..data.roles import likely_target
+from ..data.survival import ENDPOINT_KEY
 from ..data.tables import rearranged
 from ..joining.names import JOINER
 from .marks import Marks, is_left_out, lineage, marked, marks_of, views_by_column
+from .survival import SurvivalColumns, both_columns, endpoint_columns, likely_pair
+
+#: The name of the target, or the two columns of survival.
+TargetNames: TypeAlias = str | SurvivalColumns | None
 
 
 def assign_views(
@@ -28,6 +33,9 @@ def assign_views(
     target: str | Variable | None = None,
     as_classes: bool = False,
     day_first: bool | None = None,
+    duration: str | Variable | None = None,
+    event: str | Variable | None = None,
+    event_value: Any = None,
 ) -> Table:
     """Return a copy of the data whose columns are marked with their views.
 
@@ -46,6 +54,11 @@ def assign_views(
         Whether a numeric target holds class labels.
     day_first : bool, optional
         Whether 01/02/2024 in the time column is in February. It is needed only if no date shows that.
+    duration, event : str or Variable, optional
+        For survival, in place of `target`: how long each row was followed, and whether that ended in the
+        event. If the data has no target and `views` is not given, names such as "OS.time" and "OS" are found.
+    event_value : str, number or list, optional
+        The value of `event` that stands for the event. It is needed unless that is clearly 1, or "dead".
 
     Returns
     -------
@@ -59,7 +72,16 @@ def assign_views(
     ['sepal width', 'petal width']
     """
     old = marks_of(data.domain)
-    target_name = _name(data, target, "target") or likely_target(data)
+    given = _name(data, duration, "duration"), _name(data, event, "event")
+    if target is not None and any(given):
+        raise ValueError("Give either a target, or a duration and an event, but not both.")
+    target_name: TargetNames = None if any(given) else _name(data, target, "target") or likely_target(data)
+    if not target_name and (any(given) or views is None or event_value is not None):
+        pair = likely_pair(data, *given)
+        if any(given) or {_name(data, group, "group"), _name(data, time, "time") or old.time}.isdisjoint(
+            pair
+        ):
+            target_name = both_columns(*pair, event_value)
     roles = Marks({}, _name(data, group, "group") or old.group, _name(data, time, "time") or old.time)
     reserved = reserved_columns(data, roles, target_name)
     if views is not None:
@@ -76,15 +98,20 @@ def _marked_views(marks: Marks, reserved: dict[str, str]) -> Proposal:
     return {view: names for view, names in views.items() if names}
 
 
-def reserved_columns(data: Table, marks: Marks, target: str | None = None) -> dict[str, str]:
+def reserved_columns(data: Table, marks: Marks, target: TargetNames = None) -> dict[str, str]:
     """The role of each column that cannot be in a view."""
-    targets = [target] if target else [variable.name for variable in data.domain.class_vars]
+    targets = _names_of(target) or [variable.name for variable in data.domain.class_vars]
     names = [name for name in (*targets, marks.group, marks.time) if name]
     if twice := repeated([names]):
+        roles = "Duration, event" if isinstance(target, SurvivalColumns) else "Target"
         raise ValueError(
-            f"Target, group and time must be different columns, but {quoted(twice)} is two of them."
+            f"{roles}, group and time must be different columns, but {quoted(twice)} is two of them."
         )
     return dict.fromkeys(targets, "target") | marks.roles
+
+
+def _names_of(target: TargetNames) -> list[str]:
+    return [*target[:2]] if isinstance(target, SurvivalColumns) else [target] if target else []
 
 
 def candidates(data: Table) -> list[Variable]:
@@ -155,7 +182,7 @@ class _ColumnsAndDetails(Columns):
 def with_marks(
     data: Table,
     marks: Marks,
-    target: str | None = None,
+    target: TargetNames = None,
     as_classes: bool = False,
     *,
     day_first: bool | None = None,
@@ -166,8 +193,11 @@ def with_marks(
     data = with_numbers(data, views_of)
     domain, roles = data.domain, marks.roles
     changed: dict[str, tuple[Variable, np.ndarray]] = {}
-    if target:
-        _check_for_twins(target, views_of)
+    for name in (targets := _names_of(target)):
+        _check_for_twins(name, views_of)
+    if isinstance(target, SurvivalColumns):
+        changed |= endpoint_columns(data, target)
+    elif target:
         changed[target] = _target_column(data, domain[target], as_classes)
     if marks.group:
         # As categories, Test and Score offers it for "Cross validation by feature".
@@ -177,8 +207,8 @@ def with_marks(
     if marks.time and not domain[marks.time].is_continuous:
         changed[marks.time] = cells.as_times(data, domain[marks.time], day_first)
 
-    class_vars = [changed[target][0]] if target else list(domain.class_vars)
-    attributes = [v for v in domain.attributes if v.name != target and v.name not in roles]
+    class_vars = [changed[name][0] for name in targets] or list(domain.class_vars)
+    attributes = [v for v in domain.attributes if v.name not in targets and v.name not in roles]
     attributes += [v for v in domain.metas if v.name in views_of]
     placed = {variable.name for variable in attributes + class_vars}
     metas = [changed.get(v.name, [v])[0] for v in domain.metas + domain.variables if v.name not in placed]
@@ -198,7 +228,7 @@ def with_marks(
 def _without(rows: np.ndarray, variable: Variable, column: np.ndarray) -> tuple[Variable, np.ndarray]:
     """The column with these rows missing, and without the categories that only they have."""
     kept = np.where(rows, np.nan, column.astype(float))
-    if not variable.is_discrete:
+    if not variable.is_discrete or ENDPOINT_KEY in variable.attributes:
         return variable, kept
     gone = np.setdiff1d(column[rows], kept)
     values = [value for code, value in enumerate(variable.values) if code not in gone]

@@ -20,6 +20,7 @@ from ..data.tables import TableFeatures
 from ..joining.names import JOINER
 from .assignment import candidates, reserved_columns, views_from_names
 from .marks import is_left_out, marks_of
+from .survival import both_columns, likely_pair
 
 LONGEST_PATTERN, MOST_REPEATS = 200, 6
 _LITERALS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")  # an escape, or a set in brackets
@@ -65,7 +66,9 @@ def propose_views(data: Table, by: str = "names", argument: Any = None) -> Propo
     >>> propose_views(Table("iris"), "suffix")["width"]
     ['sepal width', 'petal width']
     """
-    reserved = reserved_columns(data, marks_of(data.domain), likely_target(data))
+    reserved = reserved_columns(
+        data, marks_of(data.domain), likely_target(data) or both_columns(*likely_pair(data))
+    )
     names = [v.name for v in candidates(data) if v.name not in reserved and not is_left_out(v)]
     return propose(data, names, by, argument)
 

@@ -12,6 +12,7 @@ from ...learners.data.cells import is_misread, values_of
 from ...learners.data.roles import likely_group, likely_target, likely_time
 from ...learners.views.assignment import detect_views
 from ...learners.views.marks import marks_of
+from ...learners.views.survival import can_be_duration, can_be_event, likely_pair
 
 Names = dict[str, Any]  # from a role to its column's name, or to None
 
@@ -24,6 +25,10 @@ class Role:
     tip: str
     guess: Callable[[Table, Names], str | None]
     accepts: Callable[[Table, Variable], bool] = lambda _data, _variable: True
+
+
+def _guess_target(data: Table, names: Names) -> str | None:
+    return None if names.get("duration") or names.get("event") else likely_target(data)
 
 
 def _guess_group(data: Table, names: Names) -> str | None:
@@ -45,7 +50,19 @@ def _can_be_time(data: Table, variable: Variable) -> bool:
 
 
 ROLES = {
-    "target": Role("Target", "The column to predict.", lambda data, _: likely_target(data)),
+    "target": Role("Target", "The column to predict.", _guess_target),
+    "duration": Role(
+        "Duration",
+        "For survival, in place of a target: how long each row was followed.",
+        lambda data, names: None if names["target"] else likely_pair(data, None, names.get("event"))[0],
+        can_be_duration,
+    ),
+    "event": Role(
+        "Event",
+        "For survival: whether the duration ended in the event. The other rows are censored.",
+        lambda data, names: names["duration"] and likely_pair(data, names["duration"])[1],
+        can_be_event,
+    ),
     "group": Role(
         "Subject",
         "Rows of one subject, or group, are never split between training and testing.",
@@ -72,16 +89,14 @@ def role_columns(data: Table, chosen: Mapping[str, Any]) -> Names:
     if absent := [name for name in picked.values() if name and name not in data.domain]:
         spelling = match_spellings(absent, [v.name for v in data.domain.variables + data.domain.metas])
         picked = {role: spelling.get(name or "", name) for role, name in picked.items()}
-    names: Names = {}
+    names: Names = dict(picked)
     for name, role in ROLES.items():
-        if name in picked:
-            names[name] = picked[name]
-        else:
+        if name not in picked:
             present = {
                 other: column if column and column in data.domain else None for other, column in names.items()
             }
             guess = role.guess(data, present)
-            names[name] = None if guess in (*picked.values(), *names.values()) else guess
+            names[name] = None if guess in names.values() else guess
     return names
 
 

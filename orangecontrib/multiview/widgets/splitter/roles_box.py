@@ -1,4 +1,4 @@
-"""The controls for which columns are the target, the subject and the time."""
+"""The controls for which columns are the target or the survival, the subject and the time."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from .roles import ROLES
 from .splitting import Split
 
 NO_COLUMN = "(none)"
+SURVIVAL = ("duration", "event")
 
 
 class RolesBox:
@@ -27,7 +28,10 @@ class RolesBox:
         self.day_box = QComboBox(placeholderText="day or month first?")
         self.day_box.addItems(["Day first (31/12)", "Month first (12/31)"])
         self.day_box.activated.connect(self._on_day_first)
-        below = {"target": self.as_classes_box, "time": self.day_box}
+        self.value_box = QComboBox(placeholderText="which value is the event?", minimumContentsLength=12)
+        self.value_box.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.value_box.activated.connect(self._on_event_value)
+        below = {"target": self.as_classes_box, "event": self.value_box, "time": self.day_box}
         self.combos: dict[str, QComboBox] = {}
         for name, role in ROLES.items():
             combo = self.combos[name] = ComboBoxSearch(toolTip=role.tip, minimumContentsLength=12)
@@ -49,6 +53,11 @@ class RolesBox:
             combo.setCurrentIndex(options.index(name, 1) if name else 0)
         self.as_classes_box.setChecked(split.roles.get("as_classes", False))
         self.as_classes_box.setEnabled(split.target_is_numeric)
+        self.value_box.clear()
+        for value in split.event_values:
+            self.value_box.addItem(f"happened if {value}", value)
+        self.value_box.setCurrentIndex(self.value_box.findData(split.roles.get("event_value")))
+        self.value_box.setVisible(bool(split.event_values))
         self.day_box.setVisible(split.asks_for_day)
         self.day_box.setCurrentIndex({True: 0, False: 1, None: -1}[self.chosen.get("day_first")])
 
@@ -60,10 +69,28 @@ class RolesBox:
         self.chosen[role] = name
         if role == "time":
             self.chosen.pop("day_first", None)
+        if role in SURVIVAL:
+            self._on_survival(role, name)
         if role == "target":
+            for key in (*SURVIVAL, "event_value"):
+                self.chosen.pop(key, None)
             self.chosen.pop("as_classes", None)
             if not name:
                 del self.chosen[role]  # a stack needs a target, so go back to the guess
+        self.changed()
+
+    def _on_survival(self, role: str, name: str) -> None:
+        """Survival takes the target's place. Without one of its columns, there is no use for the other."""
+        if role == "event":
+            self.chosen.pop("event_value", None)
+        if not name:
+            self.chosen.update(dict.fromkeys(SURVIVAL, ""))
+            return
+        for key in ("target", "as_classes", *(other for other in SURVIVAL if not self.chosen.get(other))):
+            self.chosen.pop(key, None)
+
+    def _on_event_value(self) -> None:
+        self.chosen.update(event=self.combos["event"].currentText(), event_value=self.value_box.currentData())
         self.changed()
 
     def _on_as_classes(self, checked: bool) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from Orange.data import Table
 
 from ...core.data.dates import AmbiguousDatesError
@@ -16,9 +17,17 @@ from ...learners.data.roles import likely_classes
 from ...learners.data.suspects import suspect_columns
 from ...learners.joining.join import DETAILS, Joiner, Source
 from ...learners.joining.turning import turned
-from ...learners.views.assignment import candidates, details_of, reserved_columns, why_no_views, with_marks
+from ...learners.views.assignment import (
+    TargetNames,
+    candidates,
+    details_of,
+    reserved_columns,
+    why_no_views,
+    with_marks,
+)
 from ...learners.views.marks import Marks, is_left_out, marks_of, summarise_views, views_by_column
 from ...learners.views.proposals import propose
+from ...learners.views.survival import both_columns, event_values, likely_value
 from .edits import Edits, Respellings
 from .roles import check_present, role_columns, role_options
 
@@ -30,7 +39,7 @@ EVERY_TABLE = ""
 class Choices:
     """What the user chose. A role that is absent is guessed, and one that is "" is left unset."""
 
-    roles: dict[str, Any]  # each role's column, and also as_classes and day_first
+    roles: dict[str, Any]  # each role's column, and also as_classes, event_value and day_first
     source: str
     argument: Any
     edits: Edits
@@ -46,6 +55,7 @@ class Split:
     options: dict[str, list[str]] = field(default_factory=dict)  # the columns that each role can take
     roles: dict[str, Any] = field(default_factory=dict)  # as they apply to this data
     target_is_numeric: bool = False
+    event_values: tuple[str, ...] = ()
     asks_for_day: bool = False  # whether the dates can be read in two ways
     annotations: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
@@ -118,12 +128,16 @@ def _add_roles(result: Split, data: Table, choices: Choices) -> None:
             choices.roles.get("as_classes", guess) if choices.roles.get("target") else guess
         )
         result.target_is_numeric = target.is_continuous or is_misread(data, target)
+    if event := names["event"]:
+        result.event_values = event_values(data, event) if event in result.options["event"] else ()
+        chosen = choices.roles.get("event_value") if choices.roles.get("event") else None
+        result.roles["event_value"] = likely_value(data, event) if chosen is None else chosen
     written = bool(names["time"]) and not data.domain[names["time"]].is_continuous
     result.asks_for_day = written and "day_first" in choices.roles
 
 
 def _add_views(result: Split, data: Table, choices: Choices) -> None:
-    reserved = reserved_columns(data, _marks(result), result.roles["target"])
+    reserved = reserved_columns(data, _marks(result), _target(result))
     variables = [v for v in candidates(data) + details_of(data) if v.name not in reserved]
     result.columns = [variable.name for variable in variables]
     result.left_out = {variable.name for variable in variables if is_left_out(variable)}
@@ -144,6 +158,11 @@ def _add_views(result: Split, data: Table, choices: Choices) -> None:
     result.views_of = views_by_column(result.views)
 
 
+def _target(result: Split) -> TargetNames:
+    roles = result.roles
+    return roles["target"] or both_columns(roles["duration"], roles["event"], roles.get("event_value"))
+
+
 def _marks(result: Split) -> Marks:
     return Marks(result.views, result.roles["group"], result.roles["time"])
 
@@ -161,15 +180,18 @@ def _add_table(result: Split, data: Table, choices: Choices) -> None:
     table = with_marks(
         data,
         _marks(result),
-        result.roles["target"],
+        _target(result),
         result.roles["as_classes"],
         day_first=choices.roles.get("day_first"),
         left_out=result.left_out,
     )
     table.domain.index(0)  # Orange builds a domain's index on first use, which must not be on the GUI thread
     expected = [column for column in result.columns if column not in result.left_out]
+    if result.roles["event"]:
+        events = int(np.count_nonzero(table.get_column(result.roles["event"]) == 1))
+        result.remarks.append(f"{events} of {len(table)} rows have the event.")
     result.warnings["suspects"] = " ".join(suspect_columns(table))
     result.warnings["coverage"] = " ".join(coverage_notes(result.views, expected))
-    if not result.roles["target"]:
+    if not _target(result):
         result.warnings["no_target"] = "Pick the target column, unless this data is only to be predicted."
     result.table, result.summary = table, summarise_views(table)
