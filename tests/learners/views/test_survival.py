@@ -78,12 +78,12 @@ def test_several_values_can_be_the_event_and_an_unknown_one_stays_unknown():
 )
 def test_wrong_roles_are_refused(roles, message):
     with pytest.raises(ValueError, match=message):
-        assign_views(read(patients()), **roles)
+        assign_views(read(patients()), {"view": "*_b"}, **roles)
 
 
 def test_joined_tables_keep_the_marks():
     frame = patients(id=[f"P{i}" for i in range(60)])
-    clinical = assign_views(read(frame.drop(columns=["gene_a", "gene_b"])))
+    clinical = assign_views(read(frame.drop(columns=["gene_a", "gene_b"])), ["clinical*"], event="OS")
     joined = join_views({"clinical": clinical, "gene": read(frame[["id", "gene_a", "gene_b"]][::-1])})
     assert is_right(joined)
     assert views_of(joined)["clinical"] == ["clinical_a", "clinical_b"]
