@@ -9,11 +9,12 @@ from ...core.adapters.out_of_bag import OUT_OF_BAG
 from ...core.base import Trainer, seed_from
 from ...core.data.dataset import Dataset
 from ...core.ensembles.bagging import Bag, can_replace_folds
-from ...core.ensembles.base import check_size
+from ...core.ensembles.base import Curve, check_size
 from ...core.ensembles.boosting import Boost
+from ...core.ensembles.cross_validation import cross_validated_error, needs_folds
 from ...core.ensembles.trees import OnRandomColumns, Tree
 from ...core.limits import check_count
-from ...core.parallel import Progress
+from ...core.parallel import Progress, no_progress
 from ..adapters.orange import adapt
 from ..base import EngineLearner
 from ..data.training import Training
@@ -29,10 +30,16 @@ class _EnsembleLearner(EngineLearner):
     learner: Any
 
     def __init__(
-        self, name: str, random_state: Any, n_jobs: int | None, remembered: Remembered | None
+        self,
+        name: str,
+        random_state: Any,
+        n_jobs: int | None,
+        remembered: Remembered | None,
+        known_subjects: str,
     ) -> None:
         super().__init__()
         self.name, self.random_state, self.n_jobs, self.remembered = name, random_state, n_jobs, remembered
+        self.known_subjects = known_subjects
 
     @property
     def absent(self) -> str:  # type: ignore[override]
@@ -60,6 +67,15 @@ class _EnsembleLearner(EngineLearner):
         marks = self.learner.marks_for(data)  # a stack may have its own views, and remember a group
         return marks if self.remembered is None else self.remembered.complete(marks, data)
 
+    def cross_validate(self, data: Table, curve: Curve, progress: Progress = no_progress) -> float | None:
+        """Return the error in five folds, or None if the model's `curve` already gives that on new data."""
+        training = self.prepare(data)
+        if not needs_folds(curve, training.data):
+            return None
+        return cross_validated_error(
+            self.ensemble(training), training.data, seed_from(self.random_state), progress
+        )
+
     def fit_training(self, training: Training, progress: Progress) -> EnsembleModel:
         ensemble = self.ensemble(training)
         fitted = ensemble.fit(training.data, seed_from(self.random_state), progress)
@@ -80,7 +96,7 @@ class BaggedLearner(_EnsembleLearner):
     average : bool, default=False
         Whether to average the members' probabilities, in place of counting their votes.
     name : str, default="Bagging"
-    random_state, n_jobs, remembered
+    random_state, n_jobs, remembered, known_subjects
         As in `MultiViewStackingLearner`.
 
     Examples
@@ -101,8 +117,9 @@ class BaggedLearner(_EnsembleLearner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         remembered: Remembered | None = None,
+        known_subjects: str = "warn",
     ) -> None:
-        super().__init__(name, random_state, n_jobs, remembered)
+        super().__init__(name, random_state, n_jobs, remembered, known_subjects)
         self.learner, self.t, self.average = learner, t, average
 
     @property
@@ -123,7 +140,7 @@ class BoostedLearner(_EnsembleLearner):
 
     Parameters
     ----------
-    learner, t, name, random_state, n_jobs, remembered
+    learner, t, name, random_state, n_jobs, remembered, known_subjects
         As in `BaggedLearner`.
 
     Examples
@@ -143,8 +160,9 @@ class BoostedLearner(_EnsembleLearner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         remembered: Remembered | None = None,
+        known_subjects: str = "warn",
     ) -> None:
-        super().__init__(name, random_state, n_jobs, remembered)
+        super().__init__(name, random_state, n_jobs, remembered, known_subjects)
         self.learner, self.t = learner, t
 
     fitted_parameters = BaggedLearner.fitted_parameters
@@ -165,7 +183,7 @@ class ForestLearner(_EnsembleLearner):
     base_learner : learner or estimator, default=None
         A tree, whose limits are kept; by default one that splits no node of under 5 rows.
         Any other learner gets `attributes` random features for each member.
-    name, random_state, n_jobs, remembered
+    name, random_state, n_jobs, remembered, known_subjects
         As in `BaggedLearner`.
 
     Examples
@@ -186,8 +204,9 @@ class ForestLearner(_EnsembleLearner):
         random_state: Any = 0,
         n_jobs: int | None = -1,
         remembered: Remembered | None = None,
+        known_subjects: str = "warn",
     ) -> None:
-        super().__init__(name, random_state, n_jobs, remembered)
+        super().__init__(name, random_state, n_jobs, remembered, known_subjects)
         self.trees, self.attributes, self.base_learner = trees, attributes, base_learner
 
     @property

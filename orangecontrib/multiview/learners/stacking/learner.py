@@ -48,7 +48,10 @@ class MultiViewStackingLearner(EngineLearner):
         They are fitted on each view inside each fold, ahead of the learners' own.
     remembered : Remembered, default=None
         Views, group and time to use where the training table has no marks. The widget sets it.
-    blending, k, meta_features, pass_through, all_views, random_state, n_jobs, memory, absent
+    known_subjects : {"warn", "error", "allow"}, default="warn"
+        What the model does when it is given rows with targets from subjects that it was trained on,
+        as in cross-validation with random folds. The widget sets "error".
+    blending, k, meta_features, pass_through, all_views, class_weight, random_state, n_jobs, memory, absent
         As in `estimators.MultiViewStackingClassifier`.
 
     Examples
@@ -61,6 +64,7 @@ class MultiViewStackingLearner(EngineLearner):
     """
 
     __returns__ = MultiViewStackingModel
+    class_weight: Any = None
 
     def __init__(
         self,
@@ -73,12 +77,14 @@ class MultiViewStackingLearner(EngineLearner):
         meta_features: str = "probabilities",
         pass_through: Any = None,
         all_views: bool = True,
+        class_weight: Any = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         memory: Any = None,
         preprocessors: Any = None,
         remembered: Remembered | None = None,
         absent: str = "error",
+        known_subjects: str = "warn",
     ) -> None:
         super().__init__(preprocessors=preprocessors)
         self.name = "Multi-View Stacking"
@@ -90,11 +96,13 @@ class MultiViewStackingLearner(EngineLearner):
         self.meta_features = meta_features
         self.pass_through = pass_through
         self.all_views = all_views
+        self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.memory = memory
         self.remembered = remembered
         self.absent = absent
+        self.known_subjects = known_subjects
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
@@ -113,7 +121,8 @@ class MultiViewStackingLearner(EngineLearner):
 
     def fit_training(self, training: Training, progress: Progress) -> MultiViewStackingModel:
         assert isinstance(training, Task)
-        return MultiViewStackingModel(training.stack.fit(training.data, training.seed, progress), training)
+        fitted = training.stack.fit(training.data, training.seed, progress)
+        return MultiViewStackingModel(fitted, training, training.stack)
 
     def prepare(self, data: Table) -> Task:
         """Check the data and the parameters, and fit nothing."""
