@@ -28,6 +28,7 @@ _HOMES = {
     "rows_lacking": "learners.views.marks",
     "MultiViewStackingLearner": "learners.stacking.learner",
     "MultiViewStackingModel": "learners.stacking.model",
+    "SurvivalStackingModel": "learners.stacking.survival",
     "evaluate_views": "learners.evaluation",
     "ViewEvaluation": "learners.evaluation",
     "BaggedLearner": "learners.ensembles",

@@ -7,6 +7,7 @@ from .blending import BlendingTransformer
 from .chunks import ChunkClassifier
 from .paper import MultiViewStacking, load_example_data
 from .stacking import MultiViewStackingClassifier, MultiViewStackingRegressor
+from .survival import MultiViewStackingSurvival
 from .views import concatenate_views
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "MultiViewStacking",
     "MultiViewStackingClassifier",
     "MultiViewStackingRegressor",
+    "MultiViewStackingSurvival",
     "Repeated",
     "TimeSeries",
     "ViewWarning",

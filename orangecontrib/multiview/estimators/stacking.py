@@ -8,7 +8,7 @@ from sklearn.base import RegressorMixin
 from ..core.adapters.sklearn import EstimatorTrainer
 from ..core.stacking.build import Settings, build_stack
 from ..core.stacking.stack import Stack
-from ..core.views.selection import Columns, resolve_views, warn_of_coverage
+from ..core.views.selection import Columns, Views, resolve_views, warn_of_coverage
 from .base import BaseStacking, BaseStackingClassifier
 
 
@@ -55,12 +55,15 @@ class _Configurable(BaseStacking):
         roles = {"group": self.group, "time": self.time}
         return {role: column for role, column in roles.items() if column is not None}
 
-    def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
+    def _views(self, columns: Columns) -> Views:
         views = resolve_views(
             (columns.views or {"all": columns.usable}) if self.views is None else self.views, columns
         )
         warn_of_coverage(views, columns, self.pass_through)
-        return build_stack(Settings.of(self), views, columns, EstimatorTrainer)
+        return views
+
+    def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
+        return build_stack(Settings.of(self), self._views(columns), columns, EstimatorTrainer)
 
 
 class MultiViewStackingClassifier(BaseStackingClassifier, _Configurable):

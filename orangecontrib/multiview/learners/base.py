@@ -9,6 +9,7 @@ from Orange.base import Learner, Model
 from Orange.data import DiscreteVariable, Domain, Instance, Table
 from Orange.util import dummy_callback
 
+from ..core.adapters.survival import not_for_survival
 from ..core.data.dataset import Dataset
 from ..core.data.matrices import Matrix
 from ..core.data.spellings import match_categories
@@ -20,7 +21,8 @@ from ..persistence import Saved
 from .data.anonymity import without_meta_values
 from .data.known_subjects import check_known_subjects_choice, check_subjects
 from .data.matching import matched, transformed
-from .data.tables import TableFeatures
+from .data.survival import endpoints_of
+from .data.tables import TableFeatures, target_of
 from .data.training import Training, located_views, readable
 from .views.assignment import columns_of_table
 from .views.marks import Marks, marks_of
@@ -42,6 +44,7 @@ class EngineLearner(Saved, Learner):
     known_subjects = "warn"
     #: Columns that it uses even if they are in no view.
     pass_through: Any = None
+    predicts_survival = False
 
     def fit_training(self, training: Training, progress: Progress) -> "EngineModel":
         """The model."""
@@ -56,8 +59,11 @@ class EngineLearner(Saved, Learner):
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if not domain.class_vars:
             return "The data has no target variable. Pick one in View Splitter."
+        if endpoints_of(domain):
+            return None if self.predicts_survival else not_for_survival(self.name)
         if len(domain.class_vars) > 1:
-            return f"The data has several targets: {quoted(domain.class_vars)}. Keep one."
+            advice = "Keep one. For survival, choose the Duration and the Event in View Splitter."
+            return f"The data has several targets: {quoted(domain.class_vars)}. {advice}"
         return None
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Any:
@@ -161,7 +167,9 @@ class EngineModel(Saved, Model):
         taken = {variable.name for variable in self.domain.variables}
         metas = [v for v in data.domain.class_vars + data.domain.metas if v.name not in taken]
         metas += [v for v in data.domain.attributes if v.name in self.marks.roles and v.name not in taken]
-        if target.name not in data.domain:
+        if target is None:  # survival
+            target = [data.domain[v.name] for v in self.domain.class_vars if v.name in data.domain]
+        elif target.name not in data.domain:
             target = None
         elif target.is_discrete:
             new = [v for v in data.domain[target.name].values if v not in target.values and label(v)]
@@ -214,7 +222,7 @@ class EngineModel(Saved, Model):
             raise ValueError(f"The array has {X.shape[1]} columns, but the model has {len(attributes)}.")
         no_metas = np.empty((n_rows, 0), dtype=object)
         return self._predict(
-            TableFeatures(attributes, X, self.domain.class_var, (), no_metas, np.arange(n_rows))
+            TableFeatures(attributes, X, target_of(self.domain), (), no_metas, np.arange(n_rows))
         )
 
     def _predict(self, features: TableFeatures) -> np.ndarray:

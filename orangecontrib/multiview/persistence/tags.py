@@ -116,6 +116,10 @@ TAGS = {
     ),
     # Survival
     "survival": Entry("core.targets.survival.Survival"),
+    "survival-model": Entry("learners.stacking.survival.SurvivalStackingModel"),
+    "survival-estimator": Entry("estimators.survival.MultiViewStackingSurvival"),
+    "orange-risk-trainer": Entry("learners.adapters.survival.OrangeRiskTrainer"),
+    "orange-risk-predictor": Entry("learners.adapters.survival.OrangeRiskPredictor"),
     "steps": Entry("core.survival.curves.Steps"),
     "survival-auto": Entry("core.survival.auto.SurvivalAuto"),
     "on-residuals": Entry("core.survival.auto.OnResiduals"),

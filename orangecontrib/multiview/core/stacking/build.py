@@ -61,17 +61,19 @@ def build_stack(
     columns: Columns,
     adapt: Callable[[Any], Trainer],
     prepare: Callable[[Trainer], Trainer] = lambda trainer: trainer,
+    default: Trainer | None = None,
 ) -> tuple[Stack, list[int]]:
     """The stack that the settings describe, and the columns to fit it on.
 
     `adapt` wraps one of the API's own learners, and `prepare` then wraps each first-level trainer.
+    `default` takes Auto's place.
     """
     check_views(views)
     chosen = {view: some for view, some in learners_by_view(settings.learners, views).items() if some}
     if not chosen:
         raise ValueError("No view has a learner.")
     # One trainer serves a learner on all its views.
-    auto = prepare(Auto())
+    auto = prepare(default or Auto())
     distinct = {id(learner): learner for learners in chosen.values() for learner in learners}
     trainer_of = {
         key: auto if _is_auto(learner) else prepare(adapt(learner)) for key, learner in distinct.items()

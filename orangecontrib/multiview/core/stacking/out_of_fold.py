@@ -16,8 +16,10 @@ from ..data.dataset import Dataset
 from ..exceptions import ViewWarning, quoted
 from ..members import Member
 from ..parallel import single_threaded_blas
+from ..targets import Survival
 from .combiners.balance import fit_weighted
 from .combiners.base import Combination, Combiner
+from .combiners.cox import fit_hazards
 from .combiners.linear import Average
 from .combiners.pool import Pool
 from .coverage import Coverage, coverage_of
@@ -98,7 +100,8 @@ class HeldOut(Saved):
         if coverage := self._coverage(rows):
             data = replace(data, weights=data.unit_weights * coverage.factors[data.y])
         with single_threaded_blas():
-            return fit_weighted(combiner, [self.members[i] for i in positions], predictions, data, seed)
+            fit = fit_hazards if isinstance(data.target, Survival) else fit_weighted
+            return fit(combiner, [self.members[i] for i in positions], predictions, data, seed)
 
     def warn_of_unused_views(self) -> None:
         """Name the views that no member could predict from, and those that barely saw a class."""

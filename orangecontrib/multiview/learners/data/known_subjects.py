@@ -28,7 +28,11 @@ def check_known_subjects_choice(choice: object) -> None:
 
 def check_subjects(training: Table, data: Table, group: str, choice: str, learner_name: str) -> None:
     """Warn of, or refuse, `data` that has targets for subjects of the training table."""
-    if choice == "allow" or len(data.domain.class_vars) != 1 or group not in data.domain:
+    if (
+        choice == "allow"
+        or len(data.domain.class_vars) != len(training.domain.class_vars)
+        or group not in data.domain
+    ):
         return
     if np.array_equal(data.ids, training.ids):
         return  # the training score was asked for, which nobody takes for a score on new subjects
@@ -55,7 +59,7 @@ def check_subjects(training: Table, data: Table, group: str, choice: str, learne
 def _subjects(data: Table, group: str) -> list[str]:
     """The names of the subjects that have a row with a target."""
     variable, codes = as_categories(data, data.domain[group])
-    codes = codes[~np.isnan(data.get_column(data.domain.class_var))].astype(float)
+    codes = codes[~np.isnan(data.Y).reshape(len(data), -1).any(axis=1)].astype(float)
     return [variable.values[int(code)] for code in np.unique(codes[~np.isnan(codes)])]
 
 

@@ -14,14 +14,18 @@ from ...core.data.dataset import Dataset
 from ...core.parallel import Progress, no_progress
 from ...core.stacking.build import Settings, build_stack
 from ...core.stacking.stack import Stack
+from ...core.survival.stacking import build_survival_stack
 from ..adapters.orange import adapt
 from ..adapters.preprocessors import Preprocessing
+from ..adapters.survival import adapt_for_survival
 from ..base import EngineLearner
+from ..data.survival import endpoints_of
 from ..data.training import Training, located_views, readable
 from ..views.assignment import columns_of_table, named_views, reserved_columns
 from ..views.marks import Marks, marks_of
 from ..views.remembered import Remembered
 from .model import MultiViewStackingModel
+from .survival import SurvivalStackingModel
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class MultiViewStackingLearner(EngineLearner):
 
     __returns__ = MultiViewStackingModel
     class_weight: Any = None
+    predicts_survival = True
 
     def __init__(
         self,
@@ -122,7 +127,8 @@ class MultiViewStackingLearner(EngineLearner):
     def fit_training(self, training: Training, progress: Progress) -> MultiViewStackingModel:
         assert isinstance(training, Task)
         fitted = training.stack.fit(training.data, training.seed, progress)
-        return MultiViewStackingModel(fitted, training, training.stack)
+        kind = SurvivalStackingModel if endpoints_of(training.table.domain) else MultiViewStackingModel
+        return kind(fitted, training, training.stack)
 
     def prepare(self, data: Table) -> Task:
         """Check the data and the parameters, and fit nothing."""
@@ -134,11 +140,13 @@ class MultiViewStackingLearner(EngineLearner):
         views = located_views(table, marks, self.pass_through)
 
         preprocessors = tuple(self.active_preprocessors)
-        stack, used = build_stack(
+        survival = endpoints_of(domain) is not None
+        build: Any = build_survival_stack if survival else build_stack
+        stack, used = build(
             self._settings(views),
             views,
             columns,
-            partial(adapt, domain=domain),
+            partial(adapt_for_survival if survival else adapt, domain=domain),
             lambda trainer: Preprocessing(trainer, preprocessors) if preprocessors else trainer,
         )
         return Task(**vars(Training.of(table, marks, used)), stack=stack, seed=seed_from(self.random_state))

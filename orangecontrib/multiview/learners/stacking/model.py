@@ -50,6 +50,7 @@ class MultiViewStackingModel(EngineModel):
     (5, 150, 3)
     """
 
+    _combiners = COMBINERS  # those that suit the target
     _trainer: Stack | None = None
     #: The views' scores. They outlast the training rows, which it takes to compute them.
     _view_scores: dict[str, float] | None = None
@@ -184,6 +185,9 @@ class MultiViewStackingModel(EngineModel):
             predicted = inspection.predict_per_view(stack, predictions, features.select(stack.pass_through))
             combined = stack.combine(predictions, features)
         predicted[numbered([*predicted, "Stack"])[-1]] = combined
+        return self._with_predictions(data, predicted)
+
+    def _with_predictions(self, data: Table, predicted: dict[str, np.ndarray]) -> Table:
         return with_predictions(data, self.domain.class_var, predicted)
 
     def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
@@ -195,7 +199,7 @@ class MultiViewStackingModel(EngineModel):
             A row for each combiner, with its loss and its score.
         """
         own = self.stack.combinations.combiner
-        combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
+        combiners = [*self._combiners.values(), *([own] if isinstance(own, MetaLearner) else [])]
         numbers = self._cross_validation.compare(combiners, progress_callback)
         columns = self.stack.held_out.data.target.headings
         return labelled_table("Combiners", columns, numbers, {"Combiner": [each.name for each in combiners]})
