@@ -150,7 +150,7 @@ class MultiViewStackingModel(EngineModel):
         passed = [self._used[position] for position in self.stack.pass_through]
         features = TableFeatures.of(training).select(passed).after(names, values)
         unmarked = [marked(variable, [], None) for variable in features.attributes]
-        domain = Domain(unmarked, self.domain.class_var, self.domain.metas)
+        domain = Domain(unmarked, self.domain.class_vars, self.domain.metas)
         table = features.table(domain, training.Y, training.W)
         table.name = "Meta-features"
         return table
