@@ -123,11 +123,15 @@ def test_curves_start_at_one_and_never_rise(stack):
 
 
 def test_a_small_view_does_not_drown_in_a_wide_one():
-    X, _, _ = study(500, (3, 1500))
-    y = follow(X["a_0"].to_numpy(), np.random.default_rng(1))
-    fitted = Scikit(X[:120], y[:120])
-    assert fitted.weights["a"] > 2 * fitted.weights["b"]
-    assert fitted.model.score(X[120:], y[120:]) > harrell_c(X["a_0"].to_numpy()[120:], y[120:]) - 0.03
+    shares, losses = [], []
+    for seed in range(4):
+        X, _, _ = study(500, (3, 1500), seed)
+        y = follow(risks := X["a_0"].to_numpy(), np.random.default_rng(100 + seed))
+        fitted = Scikit(X[:120], y[:120])
+        shares.append(fitted.weights["b"])
+        losses.append(harrell_c(risks[120:], y[120:]) - fitted.model.score(X[120:], y[120:]))
+    assert np.mean(shares) < 0.2
+    assert np.mean(losses) < 0.03
 
 
 def test_subjects_stay_together(stack):
@@ -297,3 +301,30 @@ def test_the_models_tables():
     assert model.compare_combiners().get_column("Combiner").tolist() == ["pool", "average"]
     assert model.view_models["a"].predict_survival_function(as_table(X), 1).shape == (150, 1)
     assert model.align(explained).Y.tolist() == explained.Y.tolist()
+
+
+@pytest.mark.filterwarnings("ignore::orangecontrib.multiview.ViewWarning")
+@pytest.mark.parametrize("seed", range(20))
+def test_awkward_cohorts_give_valid_curves(seed):
+    generator = np.random.default_rng(seed)
+    n_rows = generator.choice([6, 15, 60])
+    X, y, _ = study(n_rows, generator.choice([1, 4, 80], 2), seed)
+    y = outcomes(generator.random(n_rows) < generator.choice([0.05, 0.5, 1]), y["duration"])
+    y["event"][np.argsort(y["duration"])[:2]] = True
+    y["duration"] = [y["duration"], y["duration"].argsort().argsort() // 3, y["duration"] * 1e9][seed % 3]
+    X["a_0"] = [X["a_0"], 1.0, -y["duration"], np.resize(["x", "y", "z"], n_rows)][generator.integers(4)]
+    X.loc[[y["event"], ~y["event"], X.index < 0, X.index >= 0][generator.integers(4)], "b_0":] = np.nan
+    options = [
+        {},
+        {"weights": generator.exponential(size=n_rows) ** 3},
+        {"group": "role"},
+        {"time": "role"},
+        {"meta_learner": "average", "blending": "kfold", "k": 3},
+    ][seed % 5]
+    if options.keys() & {"group", "time"}:
+        X["role"] = np.arange(n_rows) // 2
+    fitted = Scikit(X, y, **options)
+    curves = fitted.survival(X, np.sort(y["duration"]))
+    assert np.isfinite(fitted.risks(X)).all()
+    assert ((curves >= 0) & (curves <= 1)).all()
+    assert (np.diff(curves) <= 0).all()

@@ -51,7 +51,7 @@ class Standardising(TrainerWrapper):
 
     def fit(self, data: Dataset, seed: int) -> Predictor:
         # A fold can lose the few events that there are, and most learners need some.
-        return super().fit(data, seed) if data.y["event"].any() else Constant(data.prior)
+        return super().fit(data, seed) if data.y["event"].sum() > 1 else Constant(data.prior)
 
     def prepare(self, data: Dataset, seed: int) -> Prepared:
         def standardised(predictor: Predictor) -> Predictor:
