@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from Orange.base import Learner, Model
 from Orange.classification import LogisticRegressionLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.evaluation import CrossValidation
@@ -270,6 +271,36 @@ def test_each_librarys_cross_validation_works():
     learner = MultiViewStackingLearner({"a": inner, "b": "auto"}, k=2, n_jobs=None)
     results = CrossValidation(k=2)(data, [learner], suppresses_exceptions=False)
     assert harrell_c(results.predicted[0], y[results.row_indices]) > 0.7
+
+
+class AddonsCox(Learner):
+    """Like that of Orange3-Survival-Analysis, it reads raw codes and predicts a hazard."""
+
+    supports_multiclass = True
+
+    def incompatibility_reason(self, domain):
+        return None if len(domain.class_vars) == 2 else "No survival data."
+
+    def fit_storage(self, data):
+        y = outcomes(data.get_column("died"), data.get_column("years"))
+        return AddonsModel(CoxPHSurvivalAnalysis().fit(data.X, y))
+
+
+class AddonsModel(Model):
+    def __init__(self, cox):
+        super().__init__()
+        self.cox = cox
+
+    def __call__(self, data):
+        return np.exp(self.cox.predict(data.X))
+
+
+def test_the_addons_cox_learner_gets_complete_numbers():
+    X, y, risks = study(300)
+    X["a_0"] = np.array(["b", "c", "a"])[np.digitize(X["a_0"], [-0.5, 0.5])]
+    X.loc[::7, "b_1"], X["b_2"] = np.nan, 1.0
+    fitted = Orange(X, y, learners=AddonsCox(), k=3)
+    assert np.corrcoef(fitted.risks(X), risks)[0, 1] > 0.9
 
 
 def test_class_weights_are_refused():
