@@ -3,7 +3,8 @@
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...core.data.column_names import names_group, names_id, names_subject, names_timestamp
+from ...core.data.column_names import names_day, names_group, names_id, names_subject, names_timestamp
+from ...core.data.doubts import giveaway_notes, id_notes, subject_notes, twin_category_notes
 from ...core.data.giveaways import giveaways
 from ...core.data.text import FEW_CATEGORIES, labels, signs_agree, spelling_key
 from ...core.exceptions import counted, quoted
@@ -28,8 +29,7 @@ def suspect_columns(data: Table) -> list[str]:
     list of str
         Sentences on columns that look like a subject, an ID or a time but are not treated so, on a
         follow-up time that is used as the time or as a feature, on features that all but give the target
-        away, on classes that are spelled nearly alike, and on rows that have
-        no target.
+        away, on categories and classes that are spelled nearly alike, and on rows that have no target.
 
     Examples
     --------
@@ -37,39 +37,42 @@ def suspect_columns(data: Table) -> list[str]:
     >>> suspect_columns(assign_views(Table("iris")))
     []
     """
+    return doubts_about(data) + (_notes_on_target(data) if _target(data) else [])
+
+
+def _target(data: Table) -> Variable | None:
+    """Of survival's two targets, the duration tells more."""
+    return endpoints.duration if (endpoints := endpoints_of(data.domain)) else data.domain.class_var
+
+
+def doubts_about(data: Table) -> list[str]:
+    """The sentences on the columns beside the target, which scripts get as warnings."""
     marks, domain = marks_of(data.domain), data.domain
-    in_views = views_by_column(marks.views)
+    in_views, target = views_by_column(marks.views), (outcome := _target(data)) and outcome.name
     counters = _counting_rows(data)
+    found = likely_subjects(data, target, in_views) if marks.group is None else []
     features = [
         variable.name
         for position, variable in enumerate(domain.attributes)
         if variable.name in in_views
         and not is_word_count(variable)
-        and (position in counters or names_id(variable.name) or _is_like_subject(data, variable))
+        and (position in counters or variable.name in found or _is_like_id(data, variable))
     ]
-    notes = []
-    if features:
-        notes.append(f"Used as a feature, but looks like a subject or an ID: {quoted(features)}.")
-    if marks.group is None:
-        found = likely_subjects(data, domain.class_var and domain.class_var.name, in_views)
-        if subjects := [name for name in found if name not in in_views and name != marks.time]:
-            notes.append(f"Looks like a subject, but is not set as the group: {quoted(subjects)}.")
-        if marks.time is None and (time := likely_time(data)) and names_timestamp(time):
-            notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
+    notes = id_notes(features)
+    notes += subject_notes([name for name in found if name not in in_views and name != marks.time])
+    if not marks.roles and (time := likely_time(data)) and (names_timestamp(time) or names_day(time)):
+        notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
     notes += notes_on_follow_up(data, marks.time, in_views)
-    if endpoints := endpoints_of(domain):
-        notes += _notes_on_target(data, endpoints.duration, in_views)
-    return notes + (_notes_on_target(data, domain.class_var, in_views) if domain.class_var else [])
+    if target:
+        column = data.get_column(target)
+        leaks = (domain.attributes[i].name for i in giveaways(data.X, column, domain.has_discrete_class))
+        notes += giveaway_notes(target, [name for name in leaks if name in in_views])
+    categories = {v.name: v.values for v in domain.attributes if v.is_discrete and v.name in in_views}
+    return notes + twin_category_notes(categories)
 
 
-def _notes_on_target(data: Table, target: Variable, in_views: dict[str, list[str]]) -> list[str]:
-    column, notes = data.get_column(target), []
-    telling = (data.domain.attributes[i].name for i in giveaways(data.X, column, target.is_discrete))
-    if leaks := [name for name in telling if name in in_views]:
-        notes.append(
-            f"All but gives the target '{target.name}' away: {quoted(leaks)}. "
-            "Leave it out, unless it is known before the target is."
-        )
+def _notes_on_target(data: Table) -> list[str]:
+    target, notes = data.domain.class_var, []
     classes = grouped((spelling_key(value), value) for value in getattr(target, "values", ()))
     for alike in classes.values():
         if len(alike) > 1 and all(signs_agree(alike[0], value) for value in alike):
@@ -89,9 +92,9 @@ def _counting_rows(data: Table) -> set[int]:
     return {int(position) for position in starting if (np.diff(data.X[:, position]) > 0).all()}
 
 
-def _is_like_subject(data: Table, variable: Variable) -> bool:
+def _is_like_id(data: Table, variable: Variable) -> bool:
     """By its name, or by many labels that come in unbroken runs."""
-    if names_subject(variable.name) or names_group(variable.name):
+    if names_id(variable.name) or names_subject(variable.name) or names_group(variable.name):
         return True
     if variable.is_continuous or (variable.is_discrete and len(variable.values) < FEW_CATEGORIES):
         return False

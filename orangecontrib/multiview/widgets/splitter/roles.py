@@ -33,7 +33,9 @@ def _guess_target(data: Table, names: Names) -> str | None:
 
 def _guess_group(data: Table, names: Names) -> str | None:
     marks = marks_of(data.domain)
-    return marks.group or likely_group(data, names["target"], marks.views or detect_views(data, {}))
+    return marks.group or likely_group(
+        data, names["target"] or names["duration"], marks.views or detect_views(data, {})
+    )
 
 
 def _guess_time(data: Table, names: Names) -> str | None:
