@@ -78,13 +78,11 @@ def assign_views(
     if target is not None and any(given):
         raise ValueError("Give either a target, or a duration and an event, but not both.")
     target_name: TargetNames = None if any(given) else _name(data, target, "target") or likely_target(data)
+    roles = Marks({}, _name(data, group, "group") or old.group, _name(data, time, "time") or old.time)
     if not target_name and (any(given) or views is None or event_value is not None):
         pair = likely_pair(data, *given)
-        if any(given) or {_name(data, group, "group"), _name(data, time, "time") or old.time}.isdisjoint(
-            pair
-        ):
+        if any(given) or roles.roles.keys().isdisjoint(pair):  # a mere guess gives way to the user's roles
             target_name = both_columns(*pair, event_value)
-    roles = Marks({}, _name(data, group, "group") or old.group, _name(data, time, "time") or old.time)
     reserved = reserved_columns(data, roles, target_name)
     if views is not None:
         views = named_views(data, views, reserved)
