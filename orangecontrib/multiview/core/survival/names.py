@@ -30,6 +30,8 @@ def _words(name: str) -> set[str]:
 
 def is_about_survival(name: str, surely: bool = False) -> bool:
     """Return whether a name could be a duration's or an event's. `surely` rules out a bare "status"."""
+    if name[-1:].isdigit():  # as most of a wide table's names are
+        return False
     words = _words(name)
     return words <= _KNOWN and bool(words & (_OF_SURVIVAL | _OF_EVENT) if surely else words - _FILLERS)
 

@@ -63,7 +63,8 @@ ROLES = {
         "Event",
         "For survival: whether the duration ended in the event. The other rows are censored.",
         lambda data, names: names["duration"] and likely_pair(data, names["duration"])[1],
-        can_be_event,
+        # Looking at the values of every numeric column would take long on wide data.
+        lambda data, v: not v.is_time and (v.is_continuous or can_be_event(data, v)),
     ),
     "group": Role(
         "Subject",

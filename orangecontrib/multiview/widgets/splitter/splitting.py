@@ -27,7 +27,7 @@ from ...learners.views.assignment import (
 )
 from ...learners.views.marks import Marks, is_left_out, marks_of, summarise_views, views_by_column
 from ...learners.views.proposals import propose
-from ...learners.views.survival import both_columns, event_values, likely_value
+from ...learners.views.survival import both_columns, can_be_event, event_values, likely_value
 from .edits import Edits, Respellings
 from .roles import check_present, role_columns, role_options
 
@@ -128,8 +128,8 @@ def _add_roles(result: Split, data: Table, choices: Choices) -> None:
             choices.roles.get("as_classes", guess) if choices.roles.get("target") else guess
         )
         result.target_is_numeric = target.is_continuous or is_misread(data, target)
-    if event := names["event"]:
-        result.event_values = event_values(data, event) if event in result.options["event"] else ()
+    if (event := names["event"]) and can_be_event(data, data.domain[event]):
+        result.event_values = event_values(data, event)
         chosen = choices.roles.get("event_value") if choices.roles.get("event") else None
         result.roles["event_value"] = likely_value(data, event) if chosen is None else chosen
     written = bool(names["time"]) and not data.domain[names["time"]].is_continuous
