@@ -11,6 +11,7 @@ from ..limits import MOST_VIEWS_TO_EVALUATE, check_views
 from ..members import Member, check_values, positions_by_view
 from ..parallel import Progress
 from ..splitters import Fold, check_blending
+from ..splitters.rule import split_time
 from ..stacking.build import on_all_views
 from ..stacking.cross_fit import Round, cross_fit
 from ..stacking.out_of_fold import HeldOut
@@ -18,6 +19,8 @@ from ..stacking.stack import Stack
 from ..views.missing import rows_for_members
 
 CONCATENATED = "Concatenated"
+#: Sharing fits between k folds takes k * k / 2 of them. Beyond this many, ten inner folds each take fewer.
+MOST_FOLDS_SHARED = 21
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ def fit_nested(
         for number, (train, test) in enumerate(outer)
     ]
     by_member = [rounds] * len(members)
-    if concatenated == [len(stack.members)]:
-        # A lone learner needs no combiner. One split is enough to calibrate it for the verdict.
+    if concatenated == [len(stack.members)] and split_time(data) is None:
+        # A lone learner needs no combiner. One split calibrates it for the verdict, unless there is a trend.
         by_member[-1] = [each._replace(folds=partial(_last_fold, each)) for each in rounds]
     fits = cross_fit(
         members, data, by_member, seed=seed, n_jobs=stack.n_jobs, memory=stack.memory, progress=progress
@@ -82,13 +85,14 @@ def _inner_folds(stack: Stack, data: Dataset, outer: Sequence[Fold], number: int
     # Each repetition of k-fold tests every row once.
     n_repetitions, left_over = divmod(sum(len(fold.test) for fold in outer), len(data))
     k = len(outer) // n_repetitions if n_repetitions and not left_over else 0
-    if k > 2 and stack.blending in ("auto", "kfold"):
+    if 2 < k <= MOST_FOLDS_SHARED and stack.blending in ("auto", "kfold"):
         others = [
             outer[other].test
             for other in range(number - number % k, number - number % k + k)
             if other != number
         ]
-        return [Fold(np.setdiff1d(train, rows, assume_unique=True), rows) for rows in others]
+        others = [rows[np.isin(rows, train)] for rows in others]  # balancing may have left some out
+        return [Fold(np.setdiff1d(train, rows, assume_unique=True), rows) for rows in others if len(rows)]
     return stack.folds_within(data, seed, train)
 
 
