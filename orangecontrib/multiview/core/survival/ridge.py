@@ -51,7 +51,7 @@ def fit_ridge_cox(data: Dataset, views: Sequence[Sequence[int]], seed: int) -> t
     likelihood = PartialLikelihood(data.y, data.unit_weights)
 
     solutions, held_out, log_odds = [], [], []
-    path = _path(components / np.sqrt(len(views)), likelihood, leave_out_blocks(data, seed))
+    path = _path(components / np.sqrt(len(views)), likelihood, leave_out_blocks(data, points, seed))
     for number, (solution, risks) in enumerate(path):
         solutions.append(solution)
         held_out.append(risks)
