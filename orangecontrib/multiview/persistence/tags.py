@@ -130,7 +130,6 @@ TAGS = {
     "on-residuals": Entry("core.survival.auto.OnResiduals"),
     "summed-risks": Entry("core.survival.auto.SummedRisks"),
     "ridge-cox": Entry("core.survival.ridge.RidgeCox"),
-    "view-scaling": Entry("core.survival.scaling.ViewScaling"),
     "hazards": Entry("core.stacking.combiners.cox.Hazards"),
     "standardising": Entry("core.adapters.survival.Standardising"),
     "standardised": Entry("core.adapters.survival.Standardised"),

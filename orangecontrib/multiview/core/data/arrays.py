@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -89,7 +90,8 @@ class FrameFeatures(Features):
 
     @property
     def levels(self) -> tuple[int, ...]:
-        return tuple(len(self.categories.get(name, ())) for name in self.names)
+        counts = {name: len(values) for name, values in self.categories.items()}
+        return tuple(map(counts.get, self.names, repeat(0)))
 
     def _column(self, position: int, name: str) -> np.ndarray:
         column = self.native.iloc[:, position]

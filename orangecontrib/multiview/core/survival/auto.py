@@ -14,8 +14,10 @@ from .cox import PartialLikelihood
 from .regression import fit_risk_weights
 from .ridge import fit_ridge_cox
 
-#: Auto for numbers picks among many models, so by chance alone it gains about this much log-likelihood.
-CHANCE_GAIN = 3.0
+#: Auto for numbers picks among many models, so even on noise it can gain this much log-likelihood.
+CHANCE_GAIN = 5.0
+#: It runs on each view already. What it could find only across views takes at least so many events.
+FEWEST_EVENTS_ACROSS_VIEWS = 100
 
 
 class OnResiduals(TrainerWrapper):
@@ -40,7 +42,7 @@ class SurvivalAuto(Trainer):
     views: tuple[tuple[int, ...], ...] | None = None
 
     name = Auto.name
-    largest_value = 1e150  # the ridge adds up deviations before it scales them
+    largest_value = Auto.largest_value
     may_hold_gil = False
 
     def across(self, views: tuple[tuple[int, ...], ...]) -> "SurvivalAuto":
@@ -57,6 +59,8 @@ class SurvivalAuto(Trainer):
             return Constant(data.prior), np.zeros((len(data), 1))
         data, _, place_of_row = merge_copies(data)
         cox, linear = fit_ridge_cox(data, self.views or (range(len(data.features.names)),), seed)
+        if self.views and data.y["event"].sum() < FEWEST_EVENTS_ACROSS_VIEWS:
+            return cox, linear[place_of_row, None]
         regressor, flexible = OnResiduals(Auto(self.views)).fit_held_out(data, seed)
         held_out = np.stack([linear, flexible[:, 0]])
 

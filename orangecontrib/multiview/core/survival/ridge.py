@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.special import softmax
 from sklearn.utils.extmath import randomized_svd
 
+from ..auto.space import Space, fit_spaces
 from ..base import Predictor
 from ..data.dataset import Dataset, Features
-from ..data.matrices import Matrix
+from ..data.matrices import Matrix, products
+from ..parallel.cancelling import checkpoint
 from ..splitters.leave_out import leave_out_blocks
 from .cox import PartialLikelihood
-from .scaling import ViewScaling
 
 RIDGES = (30, 10, 3, 1, 0.3, 0.1, 0.03)
 #: Held-out likelihood is noisy where events are few. So it is tempered, and each weaker ridge must earn this.
@@ -29,29 +29,25 @@ MOST_STEPS, LONGEST_STEP, LAST_STEP = 30, 1.0, 0.03
 
 @dataclass(frozen=True)
 class RidgeCox(Predictor):
-    """For each view, its scaling and a coefficient for each scaled column."""
+    """A coefficient for each coordinate of Auto's space, in which wide and narrow views weigh the same."""
 
-    views: tuple[tuple[ViewScaling, np.ndarray], ...]
+    space: Space
+    coefficients: np.ndarray
     intercept: float
 
     def predict(self, features: Features) -> np.ndarray:
-        risks = [scaling(features) @ coefficients for scaling, coefficients in self.views]
-        return np.sum(risks, axis=0)[:, None] + self.intercept
+        return products(self.space(features), self.coefficients[None]) + self.intercept
 
 
 def fit_ridge_cox(data: Dataset, views: Sequence[Sequence[int]], seed: int) -> tuple[RidgeCox, np.ndarray]:
     """Return the model, and each row's risk had the row, or its block, been left out."""
-    scalings, parts = zip(*(ViewScaling.fit(data, columns) for columns in views), strict=True)
-    widths = [part.shape[1] for part in parts]
-    stack = (lambda some: sp.hstack(some, format="csr")) if any(map(sp.issparse, parts)) else np.hstack
-    points = parts[0] if len(parts) == 1 else stack([*parts])
-    del parts
-    centre = data.unit_weights @ points / len(data)
-    components, mixtures = _principal_components(points, centre, seed)
+    space = next(fit_spaces(data, views, compress=True))
+    points = space(data.features)
+    components, mixtures = _principal_components(points, seed)
     likelihood = PartialLikelihood(data.y, data.unit_weights)
 
     solutions, held_out, log_odds = [], [], []
-    path = _path(components / np.sqrt(len(views)), likelihood, leave_out_blocks(data, points, seed))
+    path = _path(components, likelihood, leave_out_blocks(data, data.features.numbers, seed))
     for number, (solution, risks) in enumerate(path):
         solutions.append(solution)
         held_out.append(risks)
@@ -60,34 +56,37 @@ def fit_ridge_cox(data: Dataset, views: Sequence[Sequence[int]], seed: int) -> t
         if settled or log_odds[-1] < max(log_odds) - HOPELESS:
             break
     shares = softmax(log_odds)
-    coefficients = mixtures @ (shares @ solutions) / np.sqrt(len(views))
-    if points.shape[0] < points.shape[1] and len(mixtures) == points.shape[0]:
-        coefficients = coefficients @ points - coefficients.sum() * centre
-    by_view = np.split(coefficients, np.cumsum(widths)[:-1])
-    return RidgeCox(tuple(zip(scalings, by_view, strict=True)), -centre @ coefficients), shares @ held_out
+    coefficients = mixtures @ (shares @ solutions)
+    if len(coefficients) != points.shape[1]:
+        coefficients = products(points.T, coefficients[None])[:, 0]
+    intercept = -float(products(points, coefficients[None]).mean())
+    return RidgeCox(space, coefficients, intercept), shares @ held_out
 
 
-def _principal_components(points: Matrix, centre: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _principal_components(points: Matrix, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows' centred coordinates, and the axes: as mixtures of the columns, or of fewer rows."""
     n_rows, width = points.shape
     count = int(np.clip(np.sqrt(MOST_PRODUCTS / n_rows), FEWEST_COMPONENTS, MOST_COMPONENTS))
     if min(n_rows, width) > LARGEST_DECOMPOSITION:
         axes = randomized_svd(points, count, n_iter=1, random_state=seed)[2].T
-        return points @ axes - centre @ axes, axes
-    gram = points.T @ points if width <= n_rows else points @ points.T
-    gram = gram.toarray() if sp.issparse(gram) else gram
-    if width <= n_rows:
-        mean = np.asarray(points.mean(axis=0)).ravel()
-        gram -= n_rows * np.outer(mean, mean)
+    elif width > n_rows:
+        gram = products(points, points)
+        means = gram.mean(axis=0)
+        lengths, vectors = _leading(gram - means - means[:, None] + means.mean(), count)
+        return vectors * lengths, vectors / lengths
     else:
-        along_centre = points @ centre
-        gram += centre @ centre - along_centre[:, None] - along_centre
+        columns = points.T
+        mean = products(columns, np.full((1, n_rows), 1 / n_rows))
+        axes = _leading(products(columns, columns) - n_rows * mean * mean.T, count)[1]
+    components = products(points, axes.T)
+    return components - components.mean(axis=0), axes
+
+
+def _leading(gram: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the roots of the largest eigenvalues, and their vectors."""
     variances, vectors = np.linalg.eigh(gram)
-    kept = np.flatnonzero(variances > 1e-8)[-count:]
-    vectors, lengths = vectors[:, kept], np.sqrt(variances[kept])
-    if width <= n_rows:
-        return points @ vectors - centre @ vectors, vectors
-    return vectors * lengths, vectors / lengths
+    kept = np.flatnonzero(variances > 1e-6)[-count:]
+    return np.sqrt(variances[kept]), vectors[:, kept]
 
 
 def _path(
@@ -104,6 +103,7 @@ def _path(
     for ridge in RIDGES:
         penalty = np.r_[np.full(components.shape[1], ridge), 1e-9]
         for _ in range(MOST_STEPS):
+            checkpoint()
             expected = likelihood.weights * likelihood.expected(risks)
             weighted = design * np.sqrt(expected)[:, None]
             system = weighted.T @ weighted + np.diag(penalty)
