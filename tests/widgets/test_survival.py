@@ -1,5 +1,13 @@
 """Survival data through the widgets."""
 
+import pytest
+
+from orangecontrib.multiview import assign_views
+from orangecontrib.multiview.widgets.owensemble import OWEnsemble
+from orangecontrib.multiview.widgets.owknowledgechunks import OWKnowledgeChunks
+from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
+from orangecontrib.multiview.widgets.owoobimportance import OWOOBImportance
+from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
 
 from ..learners.joining.files import read
@@ -49,3 +57,36 @@ def test_view_splitter_asks_which_value_is_the_event_and_remembers(canvas):
     again = canvas.reopen(widget)
     canvas.send(again.Inputs.data, read(frame))
     assert is_right(canvas.output(again.Outputs.data))
+
+
+def test_multi_view_stacking_fits_survival_and_refuses_a_combiner_of_classes(canvas):
+    widget = canvas.open(OWMultiViewStacking)
+    canvas.send(widget.Inputs.data, assign_views(read(patients())))
+    assert "Risk group" in canvas.output(widget.Outputs.explanations).domain
+    assert "Held-out C" in canvas.output(widget.Outputs.view_weights).domain
+    widget.compare_button.click()
+    canvas.settle(widget)
+    assert "Cox loss" in canvas.report(widget)
+    canvas.choose(widget.combining.combiner_box, "Weights by class")
+    assert canvas.output(widget.Outputs.model) is None
+    assert "'class-weights' does not work on survival" in str(widget.Error.failed)
+
+
+def test_per_view_evaluation_draws_the_risk_groups(canvas):
+    widget = canvas.open(OWPerViewEvaluation, {"k": 3})
+    canvas.send(widget.Inputs.data, assign_views(read(patients())))
+    assert "Risk group" in canvas.output(widget.Outputs.annotated_data).domain
+    for index in reversed(range(widget.tabs.count())):
+        widget.tabs.setCurrentIndex(index)
+    widget.tabs.setCurrentIndex([*map(widget.tabs.tabText, range(6))].index("Risk groups"))
+    texts = [item.text() for item in widget.plot_view.plot.items() if hasattr(item, "text")]
+    assert {"low risk", "high risk", "OS.time"} <= set(texts)
+    assert any(text.startswith("Log-rank p") for text in texts)
+    assert "Risk groups" in canvas.report(widget)
+
+
+@pytest.mark.parametrize("kind", [OWEnsemble, OWKnowledgeChunks, OWOOBImportance])
+def test_the_other_widgets_refuse_survival(canvas, kind):
+    widget = canvas.open(kind)
+    canvas.send(widget.Inputs.data, assign_views(read(patients())))
+    assert "cannot predict survival" in str(widget.Error.failed)

@@ -125,6 +125,7 @@ TAGS = {
     "survival-estimator": Entry("estimators.survival.MultiViewStackingSurvival"),
     "orange-risk-trainer": Entry("learners.adapters.survival.OrangeRiskTrainer"),
     "orange-risk-predictor": Entry("learners.adapters.survival.OrangeRiskPredictor"),
+    "scored-survival": Entry("core.targets.survival.ScoredSurvival"),
     "steps": Entry("core.survival.curves.Steps"),
     "survival-auto": Entry("core.survival.auto.SurvivalAuto"),
     "on-residuals": Entry("core.survival.auto.OnResiduals"),

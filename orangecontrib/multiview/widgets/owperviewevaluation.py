@@ -22,7 +22,7 @@ from .common.base import ComputingWidget
 from .common.notes import show_notes
 from .common.tables import table_view
 from .evaluation.controls import AUTOMATIC, add_question_controls, add_sampling_controls, asked, show_controls
-from .evaluation.pages import TITLES, Page, page_of, scores_for
+from .evaluation.pages import TITLES, Page, page_of, scores_for, title_for
 from .evaluation.report import report
 from .evaluation.score_table import show_table
 from .evaluation.work import Outcome, baselines, evaluate
@@ -173,6 +173,8 @@ class OWPerViewEvaluation(ComputingWidget):
             self.fits = outcome.study, outcome.fitted
         self.class_box.offer(self.fits[0].classes if self.fits else [])
         self.baseline_box.offer(baselines(self.fits[0]) if self.fits else [])
+        for index, title in enumerate(TITLES):
+            self.tabs.setTabText(index, title_for(evaluation, title))
         self.verdict.setText("\n".join(evaluation.findings) if evaluation else "")
         self.show_missing_views(evaluation.lacking if evaluation else {})
         notes = evaluation.notes if evaluation else []
@@ -251,5 +253,9 @@ class OWPerViewEvaluation(ComputingWidget):
         if self.evaluation is not None:
             absent = ABSENT_TITLES[self.absent] if self.sampling == "test" else ""
             report(
-                self, self.evaluation, self.learner, absent, {title: self._page(title) for title in TITLES}
+                self,
+                self.evaluation,
+                self.learner,
+                absent,
+                {title_for(self.evaluation, title): self._page(title) for title in TITLES},
             )

@@ -1,7 +1,7 @@
 """The outer folds of an evaluation, and which of their rows are independent of each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -31,6 +31,12 @@ def default_folds(data: Dataset) -> int:
     return max(FEWEST_FOLDS, min(USUAL_FOLDS, MOST_FOLDS_TIMES_ROWS // len(data)))
 
 
+def for_scoring(data: Dataset, folds: Sequence[Fold]) -> Dataset:
+    """Return the data with the target that scores these folds' test rows."""
+    tested = np.unique(np.concatenate([fold.test for fold in folds]))
+    return replace(data, target=data.target.for_scoring(data.y[tested]))
+
+
 def units_of(data: Dataset) -> np.ndarray:
     """Return codes from zero for what is independent: groups, sets of copies, or else rows."""
     groups = split_groups(data)
@@ -58,7 +64,7 @@ class Design:
         Otherwise each model would be trained on fewer of the very class that it is tested on, and score
         below chance on noise.
         """
-        design = cls(data.select(()), folds)
+        design = cls(for_scoring(data.select(()), folds), folds)
         strata, units = data.target.strata(data.y), units_of(data)
         if strata is None or not design.is_crossed or not is_shared(strata, units):
             return design
@@ -88,6 +94,14 @@ class Design:
     def repeats(self) -> int:
         """How often each tested row is tested."""
         return len(self.rows) // len(np.unique(self.rows))
+
+    @cached_property
+    def widening(self) -> float:
+        """The factor by which overlapping training sets raise a variance (Nadeau and Bengio, 2003)."""
+        if len(self.folds) == 1:
+            return 1.0
+        overlap = len(self.rows) / sum(len(fold.train) for fold in self.folds)
+        return 1 + overlap * len(self.folds) / self.repeats
 
     @cached_property
     def folding(self) -> Folding:

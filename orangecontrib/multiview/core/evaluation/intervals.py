@@ -56,10 +56,6 @@ class Scoring:
         self._alone = self._can_score_alone()
         #: One tested row for each independent case. Rows that share a subject and its target are one.
         self._cases = np.unique(units if is_shared(self.y, units) else design.rows, return_index=True)[1]
-        self._widening = 1.0
-        if (n_folds := len(design.folds)) > 1:
-            overlap = len(design.rows) / sum(len(fold.train) for fold in design.folds)
-            self._widening += overlap * n_folds / design.repeats
 
     def _can_score_alone(self) -> bool:
         if len(self.y) * self.target.n_outputs > MOST_CELLS_FOR_JACKKNIFE:
@@ -121,7 +117,7 @@ class Scoring:
         margins = []
         for column in replicates[1:].T:
             n_blocks = len(known := column[np.isfinite(column)])
-            variance = known.var() * (n_blocks - 1) * self._widening if n_blocks > 1 else np.nan
+            variance = known.var() * (n_blocks - 1) * self.design.widening if n_blocks > 1 else np.nan
             margins.append(float(stdtrit(max(n_blocks - 1, 1), LEVEL) * np.sqrt(variance)))
         return margins
 

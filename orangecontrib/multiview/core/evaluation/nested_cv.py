@@ -17,6 +17,7 @@ from ..stacking.cross_fit import Round, cross_fit
 from ..stacking.out_of_fold import HeldOut
 from ..stacking.stack import Stack
 from ..views.missing import rows_for_members
+from .design import for_scoring
 
 CONCATENATED = "Concatenated"
 #: Sharing fits between k folds takes k * k / 2 of them. Beyond this many, ten inner folds each take fewer.
@@ -62,7 +63,7 @@ def fit_nested(
         members, data, by_member, seed=seed, n_jobs=stack.n_jobs, memory=stack.memory, progress=progress
     )
 
-    passed, folds = data.select(stack.pass_through), []
+    passed, folds = for_scoring(data.select(stack.pass_through), outer), []
     for number, (train, test) in enumerate(outer):
         predictions = np.stack([results[number].predictions for results in fits])
         held_out = HeldOut(members, predictions[:, train], passed.take(train))

@@ -9,6 +9,7 @@ from ..targets import Score
 from .comparison import Comparison, Rival
 from .intervals import Estimate
 from .permutation import ChanceTest
+from .risk_groups import RiskGroups
 
 #: A gain below this share of the rival's score is negligible, however consistent it is.
 LEAST_GAIN = 0.005
@@ -72,6 +73,16 @@ def on_chance(test: ChanceTest) -> str:
     finding = "is better than chance" if test.p_value <= LEVEL else "is not shown to be better than chance"
     least = ", the least possible with" if test.p_value < 1.5 / (test.permutations + 1) else ","
     return f"The stack {finding} (p = {test.p_value:.2g}{least} {counted(test.permutations, 'permutation')})."
+
+
+def on_risk_groups(groups: RiskGroups) -> str:
+    """Return the result of the log-rank test."""
+    if np.isnan(groups.p_value):
+        return "The risks do not split the rows into groups that can be compared."
+    plain = f"Log-rank p = {groups.log_rank.p_value:.2g}"
+    if np.isclose(groups.p_value, groups.log_rank.p_value, atol=0):
+        return f"{plain}."
+    return f"{plain}, or {groups.p_value:.2g} allowing for the folds' shared training rows."
 
 
 def on_fewer_views(comparison: Comparison, score: Score) -> str:

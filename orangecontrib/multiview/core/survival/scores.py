@@ -11,53 +11,68 @@ TIED_RISKS = 1e-8
 #: Late in a study few rows are left, and their weights are huge. So scores that weigh rows by the chance of
 #: censoring stop at this quantile of the durations.
 LAST_QUANTILE = 0.9
-SCORED_TIMES = 50
+SCORED_TIMES = 30
 
 
-def harrell_c(risks: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:
+def harrell_c(
+    risks: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None, folds: np.ndarray | None = None
+) -> float:
     """Return the share of comparable pairs in which the row with the earlier event has the higher risk.
 
     A pair is comparable if one row has its event while the other is still at risk and has none. Tied risks
-    count as half. The result is NaN if no pair is comparable.
+    count as half. The result is NaN without such a pair. With `folds`, only pairs within a fold count.
     """
     weights = or_ones(weights, y)
-    return _concordance(risks, y, weights, weights)
+    return _concordance(risks, y, weights, weights, folds)
 
 
-def uno_c(risks: np.ndarray, y: np.ndarray, horizon: float = np.inf, censoring: Steps | None = None) -> float:
+def uno_c(
+    risks: np.ndarray,
+    y: np.ndarray,
+    horizon: float = np.inf,
+    censoring: Steps | None = None,
+    folds: np.ndarray | None = None,
+) -> float:
     """Return the C of the events before `horizon`, with weights that undo the censoring (Uno et al., 2011).
 
     By default, the curve of `censoring` is estimated from `y`.
     """
     followed = (censoring or censoring_curve(y))(y["duration"])
-    return _concordance(risks, y, _inverse(followed) ** 2 * (y["duration"] < horizon), np.ones(len(y)))
+    return _concordance(risks, y, _inverse(followed) ** 2 * (y["duration"] < horizon), np.ones(len(y)), folds)
 
 
-def _concordance(risks: np.ndarray, y: np.ndarray, as_earlier: np.ndarray, as_later: np.ndarray) -> float:
+def _concordance(
+    risks: np.ndarray, y: np.ndarray, as_earlier: np.ndarray, as_later: np.ndarray, folds: np.ndarray | None
+) -> float:
     """A pair's weight is the product of its rows' weights as the earlier and as the later one."""
-    # In this order, an event is comparable with all the rows before the first that has its outcome.
-    order = np.lexsort((y["event"], -y["duration"]))
+    # In this order, an event is comparable with its fold's rows before the first that has its outcome.
+    folds = np.zeros(len(y), np.intp) if folds is None else folds
+    order = np.lexsort((y["event"], -y["duration"], folds))
+    folds = folds[order]
     risks, y, as_earlier, as_later = risks[order], y[order], as_earlier[order], as_later[order]
-    firsts = np.where(np.r_[True, y[1:] != y[:-1]], np.arange(len(y)), 0)
+    firsts = np.where(np.r_[True, (y[1:] != y[:-1]) | (np.diff(folds) > 0)], np.arange(len(y)), 0)
     events = np.flatnonzero(y["event"])
-    ends = np.maximum.accumulate(firsts)[events]
-    total = as_earlier[events] @ np.r_[0, np.cumsum(as_later)][ends]
+    starts, ends = np.searchsorted(folds, folds[events]), np.maximum.accumulate(firsts)[events]
+    before = np.r_[0, np.cumsum(as_later)]
+    total = as_earlier[events] @ (before[ends] - before[starts])
     if not total > 0:
         return np.nan
     levels, ranks = np.unique(risks, return_inverse=True)
     lower = np.searchsorted(levels, risks[events] - TIED_RISKS)
     not_higher = np.searchsorted(levels, risks[events] + TIED_RISKS, side="right")
-    below = _weight_below(ranks, as_later, np.tile(ends, 2), np.r_[lower, not_higher])
+    below = _weight_below(ranks, as_later, np.tile(starts, 2), np.tile(ends, 2), np.r_[lower, not_higher])
     return float(np.tile(as_earlier[events], 2) @ below / 2 / total)
 
 
-def _weight_below(ranks: np.ndarray, weights: np.ndarray, ends: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """Return, for each end and limit, the weight of the rows before that end whose rank is below that limit.
+def _weight_below(
+    ranks: np.ndarray, weights: np.ndarray, starts: np.ndarray, ends: np.ndarray, limits: np.ndarray
+) -> np.ndarray:
+    """Return, for each start, end and limit, the weight of the rows between whose rank is below the limit.
 
     This is a wavelet matrix, which takes n log n steps. For each bit from the highest, the rows whose rank
     has a 0 there move to the front, and each question follows the rows that agree with its limit so far.
     """
-    starts, totals = np.zeros_like(ends), np.zeros(len(ends))
+    totals = np.zeros(len(ends))
     for bit in reversed(range(int(max(ranks.max(), limits.max())).bit_length())):
         is_low, limit_is_high = (ranks >> bit) & 1 == 0, (limits >> bit) & 1 == 1
         n_low, low_weight = np.r_[0, np.cumsum(is_low)], np.r_[0, np.cumsum(weights * is_low)]

@@ -89,10 +89,19 @@ def event_times(stack: FittedStack) -> np.ndarray:
 
 def risk_groups(combinations: Combinations, risks: np.ndarray, n_groups: int) -> np.ndarray:
     """Return each risk's group, from 0 for the lowest. The cuts split the held-out training rows evenly."""
-    check_count("The number of risk groups", n_groups, 2)
+    return groups_of(risks, held_out_risks(combinations), n_groups)
+
+
+def held_out_risks(combinations: Combinations) -> np.ndarray:
+    """Return the combined risks of the training rows that were held out."""
     held_out = combinations.held_out
-    training = combinations.predict(held_out.predictions, held_out.data.features)[held_out.covered, 0]
-    return np.searchsorted(np.quantile(training, np.arange(1, n_groups) / n_groups), risks)
+    return combinations.predict(held_out.predictions, held_out.data.features)[held_out.covered, 0]
+
+
+def groups_of(risks: np.ndarray, reference: np.ndarray, n_groups: int) -> np.ndarray:
+    """Return each risk's group, by cuts that split the `reference` risks evenly."""
+    check_count("The number of risk groups", n_groups, 2)
+    return np.searchsorted(np.quantile(reference, np.arange(1, n_groups) / n_groups), risks)
 
 
 def group_names(n_groups: int) -> tuple[str, ...]:

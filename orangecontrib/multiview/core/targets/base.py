@@ -96,6 +96,10 @@ class Target(Saved, ABC):
         """Return how many of these independent rows each score rests on. It bounds the score's precision."""
         return [len(y)] * len(self.all_scores)
 
+    def for_scoring(self, y: np.ndarray) -> "Target":
+        """Return the target by which an evaluation's combiners predict, and score the tested rows' `y`."""
+        return self
+
     def focused_on(self, label: object, y: np.ndarray) -> Self:
         """Return a target whose scores are those of one class, or with None, the usual ones for `y`."""
         if label is not None:

@@ -6,6 +6,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
 from ...core.exceptions import numbered
+from ...core.survival.stacking import group_names
 from .tables import rearranged
 
 
@@ -25,6 +26,11 @@ def with_predictions(data: Table, target: Variable | None, predicted: Mapping[st
         columns.append((DiscreteVariable(f"{name} says", target.values), classes))
         columns.append((ContinuousVariable(f"{name}: confidence", number_of_decimals=3), highest))
     return with_metas(data, columns)
+
+
+def with_risk_groups(data: Table, codes: np.ndarray, n_groups: int) -> Table:
+    """The data with a meta by which Kaplan-Meier Plot can split it."""
+    return with_metas(data, [(DiscreteVariable("Risk group", group_names(n_groups)), codes)])
 
 
 def with_metas(data: Table, columns: Sequence[tuple[Variable, np.ndarray]]) -> Table:

@@ -10,6 +10,7 @@ from Orange.evaluation import Results
 from ...core.data.text import labels
 from ...core.exceptions import numbered
 from ..data.cells import values_of
+from ..data.survival import endpoints_of, outcome_columns
 from ..data.tables import labelled_table
 
 
@@ -38,8 +39,18 @@ class Breakdown:
         return np.unique(self.results.row_indices[_disagree(self.results, model, column)])
 
 
-def by_class(results: Results) -> Breakdown:
-    """Recall by class; in regression, RMSE by quarter of the target."""
+def by_class(results: Results, brier: np.ndarray | None = None) -> Breakdown:
+    """Recall by class; in regression, RMSE by quarter of the target.
+
+    For survival it is the mean of `brier`, each model's loss on each row, by whether the event happened.
+    """
+    if endpoints := endpoints_of(results.domain):
+        codes, events = pd.factorize(
+            outcome_columns(results.data, endpoints)[results.row_indices, 1], sort=True
+        )
+        return _scored(
+            "IBS by outcome", results, ["event" if e else "censored" for e in events], codes, brier
+        )
     target = results.domain.class_var
     if target.is_discrete:
         codes, values = pd.factorize(results.actual, sort=True)
@@ -52,17 +63,22 @@ def by_class(results: Results) -> Breakdown:
     )
 
 
-def by_group(results: Results, group: str | None) -> Breakdown | None:
-    """Accuracy, or RMSE, for each subject."""
+def by_group(results: Results, group: str | None, brier: np.ndarray | None = None) -> Breakdown | None:
+    """Accuracy, RMSE or the mean of `brier`, for each subject."""
     if group is None:
         return None
     names = labels(values_of(results.data, results.domain[group])).to_numpy()[results.row_indices]
     codes, subjects = pd.factorize(names, sort=True)
-    score = "Accuracy" if results.domain.has_discrete_class else "RMSE"
-    return _scored(f"{score} by {group}", results, [name or "?" for name in subjects], codes)
+    score = "Accuracy" if results.domain.has_discrete_class else "RMSE" if brier is None else "IBS"
+    return _scored(f"{score} by {group}", results, [name or "?" for name in subjects], codes, brier)
 
 
-def _scored(title: str, results: Results, columns: list[str], codes: np.ndarray) -> Breakdown:
+def _scored(
+    title: str, results: Results, columns: list[str], codes: np.ndarray, brier: np.ndarray | None = None
+) -> Breakdown:
+    if brier is not None:
+        means = np.array([np.bincount(codes, each) for each in brier]) / np.bincount(codes)
+        return Breakdown(title, results, columns, means, False, codes, "IBS")
     classes = results.domain.has_discrete_class
     by_row = results.predicted == results.actual if classes else (results.predicted - results.actual) ** 2
     means = np.array([np.bincount(codes, each) for each in by_row]) / np.bincount(codes)
@@ -80,6 +96,7 @@ def by_agreement(results: Results) -> Breakdown:
 
 
 def _disagree(results: Results, first: int, second: int) -> np.ndarray:
-    """Numbers agree within half the target's standard deviation."""
-    tolerance = 0 if results.domain.has_discrete_class else results.actual.std() / 2
+    """Numbers agree within half the target's standard deviation, and risks within half of the stack's."""
+    scale = results.predicted[-1] if endpoints_of(results.domain) else results.actual
+    tolerance = 0 if results.domain.has_discrete_class else scale.std() / 2
     return np.abs(results.predicted[first] - results.predicted[second]) > tolerance

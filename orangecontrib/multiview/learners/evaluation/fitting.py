@@ -13,10 +13,12 @@ from Orange.evaluation import Results
 from ...core.evaluation.comparison import check_baseline, compare
 from ...core.evaluation.design import Design
 from ...core.evaluation.permutation import MOST_PERMUTATIONS, chance_test
+from ...core.evaluation.risk_groups import TestedRisks
 from ...core.evaluation.second_level import FittedModels, fit_models
 from ...core.limits import check_count, check_limit
 from ...core.parallel import Progress, part_of
 from ...core.splitters import Fold
+from ...core.targets import Survival
 from ..stacking.learner import MultiViewStackingLearner, Task
 from ..views.marks import rows_lacking
 from .breakdowns import by_agreement, by_class, by_group
@@ -87,17 +89,22 @@ class Study:
             test = chance_test(task.data, views, design, comparison.from_values, count, task.seed, rest)
         results = _results(task, design.folds, comparison.predictions)
         lacking = rows_lacking(task.table, task.marks.views)
+        risks = losses = None
+        if isinstance(data.target, Survival):
+            risks = TestedRisks.of(fitted, design, task.rows)
+            losses = np.array([*map(design.tested.losses, comparison.predictions.values())])
         progress(1)
         return ViewEvaluation(
             results,
-            by_class(results),
+            by_class(results, losses),
             by_agreement(results),
-            by_group(results, task.marks.group),
+            by_group(results, task.marks.group, losses),
             self.method,
             methods_text(self.learner, task, comparison, lacking, test, self.on_test_data),
             lacking,
             comparison,
             test,
+            risks,
         )
 
 
@@ -105,7 +112,7 @@ def _results(task: Task, folds: Sequence[Fold], predictions: dict[str, np.ndarra
     rows = task.rows[np.concatenate([fold.test for fold in folds])]
     ends = np.cumsum([len(fold.test) for fold in folds]).tolist()
     stacked = np.stack(list(predictions.values()))
-    regression = task.table.domain.has_continuous_class
+    regression = not task.table.domain.has_discrete_class
     learners = [Learner() for _ in predictions]
     for learner, name in zip(learners, predictions, strict=True):
         learner.name = name

@@ -13,11 +13,14 @@ from ...core.evaluation.sentences import listed
 from ...core.exceptions import counted
 from ...core.splitters.rule import split_time
 from ...core.stacking.combiners.learned import MetaLearner
+from ...core.targets import Survival
 from ..stacking.learner import MultiViewStackingLearner, Task
 
 LIBRARIES = ("Orange3-MultiView", "Orange3", "scikit-learn", "NumPy", "SciPy")
 #: By the citation, as the text has it. A reference is listed if the text cites it.
 REFERENCES = {
+    "Cox, 1972": "Cox, D. R. (1972). Regression models and life-tables. Journal of the Royal Statistical "
+    "Society, Series B, 34, 187-220.",
     "Demšar et al., 2013": "Demšar, J., et al. (2013). Orange: Data mining toolbox in Python. "
     "Journal of Machine Learning Research, 14, 2349-2353.",
     "Garcia-Ceja et al., 2018": "Garcia-Ceja, E., Galván-Tejada, C. E., and Brena, R. (2018). Multi-view "
@@ -97,6 +100,11 @@ def _models(learner: MultiViewStackingLearner, task: Task) -> Iterator[str]:
     if preprocessors := [type(each).__name__ for each in learner.active_preprocessors]:
         yield f"Preprocessing ({listed(preprocessors)}) was fitted on each view within each training set."
     combiner = stack.combiner
+    if isinstance(task.data.target, Survival):
+        yield (
+            "The combined risk, and a baseline hazard for each set of views, came from a proportional "
+            "hazards model (Cox, 1972) with Efron's handling of ties and no negative weights."
+        )
     how = f"the meta-learner {combiner.name}" if isinstance(combiner, MetaLearner) else f"'{combiner.name}'"
     passed = [task.data.features.names[column] for column in stack.pass_through]
     yield (
@@ -147,6 +155,11 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
     ranks = any(score.ranks for score in target.all_scores)
     yield f"Scores were computed over all held-out rows{within if ranks else ''}."
     yield target.describe_scores()
+    if isinstance(target, Survival):
+        yield (
+            "Test rows were split into risk groups at the median held-out risk of their training rows, and "
+            "the groups were compared by a log-rank test."
+        )
     widened = (
         ", widened for overlapping training sets (Nadeau and Bengio, 2003)" if len(design.folds) > 1 else ""
     )

@@ -12,9 +12,10 @@ from ...core.evaluation import sentences
 from ...core.evaluation.comparison import STACK, Comparison
 from ...core.evaluation.intervals import Estimate
 from ...core.evaluation.permutation import ChanceTest
+from ...core.evaluation.risk_groups import RiskGroups, TestedRisks
 from ...core.exceptions import quoted
 from ...core.targets import Score
-from ..data.predictions import with_predictions
+from ..data.predictions import with_predictions, with_risk_groups
 from ..data.tables import labelled_table
 from .breakdowns import Breakdown
 from .scores import score_table, table_of, with_margins
@@ -26,7 +27,7 @@ class ViewEvaluation:
 
     The models are each view alone, then "Concatenated", "Average" and "Stack". Intervals are at 95%, and a
     margin is the distance to an interval's farther end. A gain is positive whichever way its score runs.
-    Methods that take the name of a score use log loss, or squared error, by default.
+    Methods that take the name of a score use log loss, squared error or IBS by default.
 
     Attributes
     ----------
@@ -60,6 +61,7 @@ class ViewEvaluation:
     lacking: dict[str, int]
     comparison: Comparison
     chance_test: ChanceTest | None
+    risks: TestedRisks | None = None  # only for survival
 
     def score_named(self, name: str | None = None) -> Score:
         """Return what is known of a score; by default, of the one that the verdict rests on."""
@@ -197,6 +199,12 @@ class ViewEvaluation:
         columns = ["Rows", *self.score_names, *others]
         return labelled_table("Subject scores", columns, numbers, {"Subject": by_group.columns})
 
+    def risk_groups(self, n_groups: int = 2) -> RiskGroups:
+        """Return the tested rows of survival data in groups of the stack's risk, with a log-rank test."""
+        if self.risks is None:
+            raise ValueError("Only survival data has risk groups.")
+        return self.risks.groups(n_groups)
+
     def predictions(self) -> Table:
         """Return `results.data`, with each model's prediction for each row. Repeated folds are averaged."""
         results = self.results
@@ -205,6 +213,11 @@ class ViewEvaluation:
         np.add.at(totals.swapaxes(0, 1), results.row_indices, stacked.swapaxes(0, 1))
         counts = np.bincount(results.row_indices, minlength=len(results.data))
         means = totals / np.where(counts > 0, counts, np.nan)[:, None]
-        return with_predictions(
+        table = with_predictions(
             results.data, results.domain.class_var, dict(zip(results.learner_names, means, strict=True))
         )
+        if self.risks is None:
+            return table
+        groups, codes = self.risk_groups(), np.full(len(table), np.nan)
+        codes[groups.rows] = groups.codes
+        return with_risk_groups(table, codes, len(groups.names))

@@ -11,32 +11,40 @@ from ...core.data.text import labels
 from ...core.exceptions import quoted
 from ...core.splitters import Fold
 from ...core.splitters.rule import split_time
+from ...core.survival.outcomes import as_outcomes
 from ...core.views.absent import Needs
 from ...core.views.missing import check_whole_views
 from ..data.cells import values_of
 from ..data.matching import matched, transformed, with_spelling
+from ..data.survival import endpoints_of, outcome_columns
 from ..data.tables import TableFeatures, rearranged
 from ..stacking.learner import Task
+from ..views.survival import with_endpoints_of
 from .overlap import check_no_training_rows
 
 
 def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fold]:
     """One table of the training rows followed by the test rows."""
     domain, train = task.table.domain, task.data
-    target = domain.class_var
-    test_data = with_spelling(test_data, [target.name, *task.marks.roles])
-    for name, role in {target.name: "target", **task.marks.roles}.items():
+    targets = {variable.name: "target" for variable in domain.class_vars}
+    test_data = with_spelling(test_data, [*targets, *task.marks.roles])
+    for name, role in (targets | task.marks.roles).items():
         if name not in test_data.domain:  # without its groups and times, a leak could not be ruled out
             raise ValueError(f"The test data lacks the {role} column '{name}'.")
     views = {str(member.view): member.columns for member in task.stack.members if not member.spans}
     needs = Needs(partial(check_whole_views, list(views.values())), views)
     used = [domain.attributes[position] for position in task.used]
-    test_data = matched(test_data, used, target, needs, absent, domain.variables + domain.metas)
+    if endpoints := endpoints_of(domain):
+        test_data = with_endpoints_of(test_data, endpoints)
+    test_data = matched(test_data, used, domain.class_var, needs, absent, domain.variables + domain.metas)
     test = transformed(test_data, domain, task.marks.views)
-    given = labels(values_of(test_data, test_data.domain[target.name])).to_numpy()
-    if len(new := np.unique(given[np.isnan(test.Y) & (given != "")])):
-        raise ValueError(f"The test data has target values that the training data does not: {quoted(new)}.")
-    if not len(rows := np.flatnonzero(~np.isnan(test.Y))):
+    for name in targets:
+        given = labels(values_of(test_data, test_data.domain[name])).to_numpy()
+        if len(new := np.unique(given[np.isnan(test.get_column(name)) & (given != "")])):
+            raise ValueError(
+                f"The test data has target values that the training data does not: {quoted(new)}."
+            )
+    if not len(rows := np.flatnonzero(~np.isnan(test.Y).reshape(len(test), -1).any(axis=1))):
         raise ValueError("The test data has no row with a known target.")
     test = test[rows]
 
@@ -51,7 +59,7 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
     data = replace(
         train,
         features=TableFeatures.of(table).select(task.used),
-        y=table.Y.astype(train.y.dtype),
+        y=as_outcomes(outcome_columns(table, endpoints)) if endpoints else table.Y.astype(train.y.dtype),
         weights=extended(train.weights, np.ones(len(test))),
         groups=extended(train.groups, len(train) + groups),
         time=extended(train.time, _test_times(task, test)),
@@ -87,7 +95,7 @@ def _with_test_groups(task: Task, both: Table, test: Table) -> tuple[Table, np.n
         [variable if v.name == name else v for v in part] for part in (domain.attributes, domain.metas)
     )
     return rearranged(
-        both, Domain(attributes, domain.class_var, metas), {variable.name: codes.astype(float)}
+        both, Domain(attributes, domain.class_vars, metas), {variable.name: codes.astype(float)}
     ), codes[len(ours) :]
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Model
-from Orange.data import DiscreteVariable, Table
+from Orange.data import Table
 
 from ...core.survival import stacking
-from ..data.predictions import with_metas
+from ..data.predictions import with_risk_groups
 from .model import MultiViewStackingModel
 
 
@@ -78,5 +78,4 @@ class SurvivalStackingModel(MultiViewStackingModel, _RiskModel):
 
     def _with_predictions(self, data: Table, predicted: dict[str, np.ndarray]) -> Table:
         groups = stacking.risk_groups(self.stack.combinations, [*predicted.values()][-1][:, 0], 2)
-        variable = DiscreteVariable("Risk group", stacking.group_names(2))
-        return with_metas(super()._with_predictions(data, predicted), [(variable, groups)])
+        return with_risk_groups(super()._with_predictions(data, predicted), groups, 2)

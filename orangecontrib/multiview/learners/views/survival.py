@@ -6,12 +6,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from Orange.data import DiscreteVariable, Table, Variable
 
+from ...core.data.spellings import match_categories
 from ...core.data.text import FEW_CATEGORIES, label
 from ...core.exceptions import quoted
 from ...core.survival.names import endpoint_pairs, is_about_survival, is_follow_up_name, likely_event_value
 from ...core.survival.outcomes import check_durations
 from ..data import cells
-from ..data.survival import ENDPOINT_KEY, EVENT_VALUE_KEY, endpoints_of, marked_event_value
+from ..data.matching import translated, with_columns
+from ..data.survival import (
+    ENDPOINT_KEY,
+    EVENT_VALUE_KEY,
+    Endpoints,
+    endpoints_of,
+    event_value,
+    marked_event_value,
+)
+
+_OR = " or "  # between the values that were merged into one
 
 
 class SurvivalColumns(NamedTuple):
@@ -127,8 +138,30 @@ def _event_column(data: Table, names: SurvivalColumns) -> tuple[Variable, np.nda
         )
     happened = np.isin(codes, [variable.values.index(value) for value in chosen])
     others = [value for value in variable.values if value not in chosen]
-    values = " or ".join(others) or f"not {chosen[0]}", " or ".join(chosen)
+    values = _OR.join(others) or f"not {chosen[0]}", _OR.join(chosen)
     return DiscreteVariable(names.event, values), np.where(np.isnan(codes), np.nan, happened)
+
+
+def with_endpoints_of(data: Table, endpoints: Endpoints) -> Table:
+    """Return new data, which has columns of these names, with its outcomes coded as the endpoints are."""
+    duration, event = endpoints
+    found, known = data.domain[event.name], getattr(event, "values", ("0", "1"))
+    own, value = event_values(data, event.name), event_value(event) if event.is_discrete else "1"
+    if ENDPOINT_KEY in found.attributes:  # its own marks say which value is the event
+        chosen = likely_value(data, event.name)
+        meanings = {each: each == chosen for each in own}
+    else:
+        meanings = {part: each == value for each in known for part in (each, *each.split(_OR))}
+        meanings |= {each: meanings[match] for each, match in match_categories(own, [*meanings]).items()}
+    if new := [each for each in own if each not in meanings]:
+        raise ValueError(f"'{event.name}' has values that the training data does not: {quoted(new)}.")
+    code = known.index(value)
+    codes = translated(
+        cells.as_classes(data, found)[1], [code if meanings[each] else 1 - code for each in own]
+    )
+    found = data.domain[duration.name]
+    durations = data.get_column(found) if found.is_continuous else cells.as_numbers(data, found)[1]
+    return with_columns(data, {duration.name: (duration, durations), event.name: (event, codes)})
 
 
 def notes_on_follow_up(data: Table, time: str | None, features: Collection[str]) -> list[str]:

@@ -8,17 +8,22 @@ import numpy as np
 from AnyQt.QtGui import QColor
 
 from ...core.evaluation.intervals import Estimates
+from ...core.evaluation.sentences import on_risk_groups
 from ...core.exceptions import numbered
 from ...core.stacking.build import ALL_VIEWS
 from ...core.targets import Score
+from ...learners.data.survival import endpoints_of
 from ...learners.evaluation import ViewEvaluation
 from ...learners.evaluation.breakdowns import Breakdown
 from ..common.colours import NEUTRAL, view_colours
 from ..plots.heatmap import draw_heat_map
 from ..plots.intervals import Panel, draw_intervals
+from ..plots.survival import draw_survival
 from ..plots.view import Drawing
 
 TITLES = ("Scores", "Contributions", "Fewer views", "By class", "Agreement", "By subject")
+RISK_GROUPS = "Risk groups"
+RISK_COLOURS = (QColor("#2166AC"), QColor("#D6404D"))
 MOST_VIEWS_IN_SIGHT, MOST_VIEWS_NAMED = 4, 3
 
 
@@ -45,12 +50,19 @@ def scores_for(evaluation: ViewEvaluation | None, title: str) -> list[str]:
     return list(dict.fromkeys(deciding + evaluation.score_names))
 
 
+def title_for(evaluation: ViewEvaluation | None, title: str) -> str:
+    """What one of `TITLES` is called. Survival has no classes, and shows its risk groups in their place."""
+    return RISK_GROUPS if title == "By class" and evaluation and evaluation.risks else title
+
+
 def page_of(
     evaluation: ViewEvaluation, title: str, score: str | None, chosen: tuple[int, int] | None
 ) -> Page:
     """One of `TITLES`. `score` is the one to plot, and `chosen` the cell to mark."""
     if plot := {"Scores": _scores, "Contributions": _contributions, "Fewer views": _fewer_views}.get(title):
         return plot(evaluation, evaluation.score_named(score))
+    if title_for(evaluation, title) == RISK_GROUPS:
+        return _risk_groups(evaluation)
     classes = evaluation.results.domain.has_discrete_class
     breakdown, hint = {
         "By class": (evaluation.by_class, "the rows of its class" if classes else "the rows in its range"),
@@ -61,6 +73,19 @@ def page_of(
         return Page("Set the group in View Splitter to see each subject's scores.")
     drawing = partial(draw_heat_map, breakdown, _model_colours(evaluation), chosen)
     return Page(f"{breakdown.title}. Click a cell to send {hint}.", drawing, breakdown)
+
+
+def _risk_groups(evaluation: ViewEvaluation) -> Page:
+    groups, endpoints = evaluation.risk_groups(), endpoints_of(evaluation.results.domain)
+    assert endpoints is not None
+    codes = np.unique(groups.codes).tolist()
+    curves = {f"{groups.names[code]} risk": groups.outcomes[groups.codes == code] for code in codes}
+    colours, test = [RISK_COLOURS[code] for code in codes], on_risk_groups(groups)
+    caption = (
+        "Kaplan-Meier curves of the held-out rows. Each is of high risk if the stack puts it above the "
+        "median of its training rows. Ticks are censored rows."
+    )
+    return Page(caption, partial(draw_survival, curves, colours, endpoints.duration.name, test))
 
 
 def _model_colours(evaluation: ViewEvaluation) -> list[QColor]:

@@ -1,16 +1,17 @@
 """Combiners for survival. Each ends in a Cox model, so its result is a log hazard ratio with a baseline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...data.dataset import Dataset, Features
 from ...data.duplicates import merge_copies
 from ...members import Member
-from ...survival.cox import PartialLikelihood
+from ...survival.cox import PartialLikelihood, survival_at
 from ...survival.curves import Steps
 from ...survival.regression import LEAST_SPREAD, fit_risk_weights
+from ...targets import Survival
 from .base import Combination, Combiner, own_folds
 from .learned import MetaLearner
 from .linear import Average, WeightedSum
@@ -36,9 +37,11 @@ class Hazards(Combination):
     centre: float
     baseline_hazard: Steps
     influences: np.ndarray | None  # None where the combination measures its own
+    times: np.ndarray  # as in `Survival.times`
 
     def predict(self, predictions: np.ndarray, passed: Features) -> np.ndarray:
-        return self.slope * (self.combination.predict(predictions, passed) - self.centre)
+        risks = self.slope * (self.combination.predict(predictions, passed) - self.centre)
+        return np.hstack([risks, survival_at(self.baseline_hazard, risks[:, 0], self.times)])
 
     @property
     def influence(self) -> np.ndarray:
@@ -51,6 +54,8 @@ def fit_hazards(
     """Fit a combiner that `suits_survival`. The pool is a Cox model whose weights are not negative."""
     if not suits_survival(combiner):
         raise ValueError(f"The combiner '{combiner.name}' does not work on survival.")
+    assert isinstance(data.target, Survival)
+    times, data = data.target.times, replace(data, target=Survival())  # a meta-learner predicts only the risk
     data, rows, _ = merge_copies(data)  # a copy is no further evidence against the prior
     held_out, influences = held_out[:, rows], None
     likelihood = PartialLikelihood(data.y, data.unit_weights)
@@ -81,6 +86,5 @@ def fit_hazards(
         slope = float(influences.any())
     if not slope and spread > LEAST_SPREAD:
         slope = TIE_BREAKING_SPREAD / spread
-    return Hazards(
-        combination, slope, centre, likelihood.baseline_hazard(slope * (risks - centre)), influences
-    )
+    baseline_hazard = likelihood.baseline_hazard(slope * (risks - centre))
+    return Hazards(combination, slope, centre, baseline_hazard, influences, times)
