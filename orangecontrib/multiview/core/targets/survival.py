@@ -8,8 +8,8 @@ from ..survival.outcomes import as_outcomes
 from ..survival.scores import harrell_c, integrated_brier_losses, scored_times, uno_c
 from .base import Folding, Score, Target
 
-#: Unless the folds have so many distinct event times on average, a C within folds has too few pairs.
-FEWEST_EVENTS_PER_FOLD = 3
+#: Unless the folds have so many distinct durations on average, a C within folds has too few pairs.
+FEWEST_DURATIONS_PER_FOLD = 3
 LEAST_HAZARD = 1e-9
 
 
@@ -98,11 +98,11 @@ class ScoredSurvival(Survival):
         return integrated_brier_losses(predictions[:, 1:], y, self.times, self.censoring)
 
     def scores(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
-        # Each model's risks are centred on its own training rows. Those are alike only if the folds are even.
-        folds = None if folding is None or folding.even else folding.codes
+        # Rows are compared only with those that the same model predicted, as its scale is its own.
+        folds = None if folding is None else folding.codes
         if folds is not None:
-            n_events = len(np.unique(np.column_stack([folds, y["duration"]])[y["event"]], axis=0))
-            folds = folds if n_events >= FEWEST_EVENTS_PER_FOLD * len(np.unique(folds)) else None
+            n_outcomes = len(np.unique(folds + 1j * y["duration"]))
+            folds = folds if n_outcomes >= FEWEST_DURATIONS_PER_FOLD * len(np.unique(folds)) else None
         risks = predictions[:, 0]
         return [
             harrell_c(risks, y, folds=folds),
