@@ -4,15 +4,20 @@ The sets are NAME.csv.gz files with features named VIEW__feature, a `duration` a
 Run alone as: python -m tests.benchmarks.survival FOLDER [SECTION ...]
 """
 
+import shutil
+import subprocess
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from Orange.data import table_from_frame
 from sklearn.model_selection import StratifiedKFold
 from sksurv.ensemble import RandomSurvivalForest
 
+from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
 from orangecontrib.multiview.core.survival.curves import censoring_curve, kaplan_meier
 from orangecontrib.multiview.core.survival.outcomes import outcomes
 from orangecontrib.multiview.core.survival.scores import (
@@ -61,14 +66,35 @@ def accuracy(folder):
         row("mean", *(f"{score:.4f}" for score in np.mean(scores, axis=0)))
 
 
+GLMNET = """
+suppressMessages(library(glmnet)); y <- as.matrix(read.csv("y.csv"))
+x <- matrix(readBin("x", "double", file.size("x") / 8), nrow = nrow(y), byrow = TRUE)
+cat(system.time(suppressWarnings(cv.glmnet(x, y, family = "cox", alpha = 0, nfolds = 5)))[3])
+"""
+
+
+def glmnet_seconds(cells, y):
+    """The time of a cross-validated ridge Cox fit, or NaN without R."""
+    if not shutil.which("Rscript"):
+        return np.nan
+    with tempfile.TemporaryDirectory() as folder:
+        cells.tofile(Path(folder, "x"))
+        times = pd.DataFrame({"time": y["duration"] + 1e-6, "status": y["event"] * 1})  # it refuses zero
+        times.to_csv(Path(folder, "y.csv"), index=False)
+        return float(
+            subprocess.check_output(["Rscript", "-e", GLMNET.strip().replace("\n", "; ")], cwd=folder)
+        )
+
+
 def speed(folder):
-    header("Set", "Seconds to fit", "scikit-survival's forest", "Times as fast")
+    header("Set", "Seconds to fit", "Times as fast as glmnet", "As the forest", "As the forest on all cores")
     for name, X, y, views in load_cohorts(folder):
         complete = pd.get_dummies(X, dtype=float)
         complete = complete.fillna(complete.mean()).to_numpy()
-        ours = timed(MultiViewStackingSurvival(views, n_jobs=-1).fit, X, y, repeats=3)[1]
-        theirs = timed(RandomSurvivalForest(n_jobs=-1, random_state=0).fit, complete, y, repeats=3)[1]
-        row(name, ours, theirs, theirs / ours)
+        ours = timed(MultiViewStackingSurvival(views).fit, X, y, repeats=5)[1]
+        forests = (RandomSurvivalForest(n_jobs=n_jobs, random_state=0) for n_jobs in (None, -1))
+        peers = [glmnet_seconds(complete, y), *(timed(each.fit, complete, y)[1] for each in forests)]
+        row(name, ours, *(seconds / ours for seconds in peers))
 
 
 def growth(_folder):
@@ -94,6 +120,24 @@ def noise(_folder):
     row("100 rows by 2505 columns, 30 runs", *np.mean(scores, axis=0).tolist())
 
 
+def evaluation(_folder):
+    """How often Per-View Evaluation finds something in noise. A test's share should be about 0.05 at most."""
+    header("Noise", "C", "Plain log-rank", "Adjusted log-rank", "Chance test", "Baseline test")
+    found = []
+    for seed in range(150):
+        X, _, _, views = cohort(80, (4, 300), seed)
+        y = follow(np.zeros(80), np.random.default_rng(1000 + seed))
+        table = table_from_frame(pd.DataFrame(X).add_prefix("x").join(pd.DataFrame(y)))
+        data = assign_views(table, views, duration="duration", event="event")
+        result = evaluate_views(
+            data, MultiViewStackingLearner(n_jobs=1), k=5, baseline="view0", permutations=99
+        )
+        groups = result.risk_groups()
+        tests = np.array([groups.log_rank.p_value, groups.p_value, result.p_value]) <= 0.05
+        found.append([result.scores.X[-1, 0], *tests, result.baseline_gain().low > 0])
+    row("80 rows by 304 columns, 150 runs", *np.mean(found, axis=0).tolist())
+
+
 def calibration(_folder):
     """The largest gap between predicted and true survival, over fifths of the predicted risk and 3 times."""
     header("Training rows", "Views' widths", "Largest gap", "With the first view missing")
@@ -114,7 +158,7 @@ def calibration(_folder):
         row(n_rows, ", ".join(map(str, widths)), *np.abs(np.mean(gaps, axis=0)).max(axis=(1, 2)).tolist())
 
 
-SECTIONS = {each.__name__: each for each in (accuracy, speed, growth, noise, calibration)}
+SECTIONS = {each.__name__: each for each in (accuracy, speed, growth, noise, evaluation, calibration)}
 
 
 def survival(folder, sections=()):
