@@ -1,12 +1,11 @@
 """Trainers for the learners that the Orange API takes on survival data."""
 
 from copy import deepcopy
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from Orange import preprocess
-from Orange.base import Learner, Model, SklLearner
+from Orange.base import Learner, SklLearner
 from Orange.data import Domain
 from Orange.modelling import Fitter
 
@@ -16,7 +15,7 @@ from ...core.data.dataset import Dataset, Features
 from ...core.data.encoding import Completing
 from ..base import EngineLearner
 from ..data.tables import TableFeatures, as_table
-from .orange import LayerTrainer
+from .orange import LayerTrainer, OrangePredictor
 
 
 def adapt_for_survival(learner: Any, domain: Domain) -> Trainer:
@@ -57,21 +56,10 @@ class OrangeRiskTrainer(Trainer):
         return OrangeRiskPredictor(deepcopy(self.learner)(table), domain)
 
 
-@dataclass(frozen=True)
-class OrangeRiskPredictor(Predictor):
-    """An Orange model of survival, and the domain of its view."""
-
-    fitted: Model
-    domain: Domain
-
-    @property
-    def model(self) -> Model:
-        return self.fitted
+class OrangeRiskPredictor(OrangePredictor):
+    """The add-on's model reads a table's cells as they are, so they are preprocessed for it."""
 
     def predict(self, features: Features) -> np.ndarray:
         assert isinstance(features, TableFeatures)
         table = features.table(self.domain).transform(self.fitted.domain)
         return np.asarray(self.fitted(table), dtype=float).reshape(-1, 1)
-
-    def forget_training(self) -> None:
-        self.fitted.original_data = None

@@ -1,7 +1,7 @@
 """Puts a table's columns into views."""
 
 from collections.abc import Collection, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -18,12 +18,9 @@ from ..data.roles import likely_target
 from ..data.survival import ENDPOINT_KEY
 from ..data.suspects import doubts_about
 from ..data.tables import rearranged
-from ..joining.names import JOINER
 from .marks import Marks, is_left_out, lineage, marked, marks_of, views_by_column
-from .survival import SurvivalColumns, both_columns, endpoint_columns, likely_pair
-
-#: The name of the target, or the two columns of survival.
-TargetNames: TypeAlias = str | SurvivalColumns | None
+from .survival import SurvivalColumns, both_columns, likely_pair
+from .targets import TargetNames, names_of, target_columns
 
 
 def assign_views(
@@ -102,7 +99,7 @@ def _marked_views(marks: Marks, reserved: dict[str, str]) -> Proposal:
 
 def reserved_columns(data: Table, marks: Marks, target: TargetNames = None) -> dict[str, str]:
     """The role of each column that cannot be in a view."""
-    targets = _names_of(target) or [variable.name for variable in data.domain.class_vars]
+    targets = names_of(target) or [variable.name for variable in data.domain.class_vars]
     names = [name for name in (*targets, marks.group, marks.time) if name]
     if twice := repeated([names]):
         roles = "Duration, event" if isinstance(target, SurvivalColumns) else "Target"
@@ -110,10 +107,6 @@ def reserved_columns(data: Table, marks: Marks, target: TargetNames = None) -> d
             f"{roles}, group and time must be different columns, but {quoted(twice)} is two of them."
         )
     return dict.fromkeys(targets, "target") | marks.roles
-
-
-def _names_of(target: TargetNames) -> list[str]:
-    return [*target[:2]] if isinstance(target, SurvivalColumns) else [target] if target else []
 
 
 def candidates(data: Table) -> list[Variable]:
@@ -194,13 +187,7 @@ def with_marks(
     views_of = views_by_column(marks.views)
     data = with_numbers(data, views_of)
     domain, roles = data.domain, marks.roles
-    changed: dict[str, tuple[Variable, np.ndarray]] = {}
-    for name in (targets := _names_of(target)):
-        _check_for_twins(name, views_of)
-    if isinstance(target, SurvivalColumns):
-        changed |= endpoint_columns(data, target)
-    elif target:
-        changed[target] = _target_column(data, domain[target], as_classes)
+    targets, changed = names_of(target), target_columns(data, target, as_classes, views_of)
     if marks.group:
         # As categories, Test and Score offers it for "Cross validation by feature".
         changed[marks.group] = cells.as_subjects(data, domain[marks.group])
@@ -252,24 +239,6 @@ def with_numbers(data: Table, names: Iterable[str]) -> Table:
     metas = [variable for variable in domain.metas if variable.name not in mended]
     new_columns = {name: column for name, (_, column) in mended.items()}
     return rearranged(data, Domain(attributes, domain.class_vars, metas), new_columns)
-
-
-def _check_for_twins(target: str, features: Iterable[str]) -> None:
-    """Joined tables keep a column that differs between them as "a: score" and "b: score"."""
-    name = target.partition(JOINER)[2] or target
-    if twins := [other for other in features if other != target and other.endswith(JOINER + name)]:
-        raise ValueError(
-            f"The target '{target}' has another version among the features: {quoted(twins)}. "
-            "The tables conflict on it: make them agree, or leave that column out."
-        )
-
-
-def _target_column(data: Table, variable: Variable, as_classes: bool) -> tuple[Variable, Any]:
-    if as_classes or not (variable.is_continuous or cells.is_misread(data, variable)):
-        return cells.as_classes(data, variable)
-    return (
-        (variable, data.get_column(variable)) if variable.is_continuous else cells.as_numbers(data, variable)
-    )
 
 
 def _name(data: Table, column: str | Variable | None, role: str) -> str | None:

@@ -18,7 +18,6 @@ from ...learners.data.suspects import suspect_columns
 from ...learners.joining.join import DETAILS, Joiner, Source
 from ...learners.joining.turning import turned
 from ...learners.views.assignment import (
-    TargetNames,
     candidates,
     details_of,
     reserved_columns,
@@ -28,6 +27,7 @@ from ...learners.views.assignment import (
 from ...learners.views.marks import Marks, is_left_out, marks_of, summarise_views, views_by_column
 from ...learners.views.proposals import propose
 from ...learners.views.survival import both_columns, can_be_event, event_values, likely_value
+from ...learners.views.targets import TargetNames
 from .edits import Edits, Respellings
 from .roles import check_present, role_columns, role_options
 
