@@ -31,6 +31,7 @@ _HOMES = {
     "SurvivalStackingModel": "learners.stacking.survival",
     "evaluate_views": "learners.evaluation",
     "ViewEvaluation": "learners.evaluation",
+    "evaluate_features": "learners.explanation.stability",
     "BaggedLearner": "learners.ensembles",
     "BoostedLearner": "learners.ensembles",
     "ForestLearner": "learners.ensembles",
