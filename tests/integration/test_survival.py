@@ -24,6 +24,7 @@ from orangecontrib.multiview import (
     Holdout,
     MultiViewStackingLearner,
     assign_views,
+    evaluate_features,
 )
 from orangecontrib.multiview.core.survival.curves import kaplan_meier
 from orangecontrib.multiview.core.survival.outcomes import outcomes
@@ -301,6 +302,26 @@ def test_the_addons_cox_learner_gets_complete_numbers():
     X.loc[::7, "b_1"], X["b_2"] = np.nan, 1.0
     fitted = Orange(X, y, learners=AddonsCox(), k=3)
     assert np.corrcoef(fitted.risks(X), risks)[0, 1] > 0.9
+
+
+@pytest.mark.filterwarnings("ignore:These contributions are estimates")
+@pytest.mark.parametrize("learners", [None, CoxPHSurvivalAnalysis(1)], ids=["auto", "cox"])
+def test_contributions_add_up_to_the_risk(stack, learners):
+    X, _, risks = study(400, (2, 3))
+    y = follow(risks - 2 * X["b_0"] + 1.5 * X["b_1"] * X["b_2"], np.random.default_rng(1))
+    fitted, X = stack(X, y, learners=learners, k=3), X[:40].copy()
+    X.loc[:5, :"a_1"] = np.nan
+    given = X if stack is Scikit else as_table(X)
+    values, base = fitted.model.contributions(given)
+    assert (values.sum(axis=1) + base)[:, 0] == pytest.approx(fitted.risks(X), abs=1e-4)
+    assert np.corrcoef(values[6:, 0, 0], X["a_0"][6:])[0, 1] > 0.9
+    assert np.corrcoef(values[:, 2, 0], X["b_0"])[0, 1] < -0.8
+
+
+def test_only_true_features_are_reliable():
+    X, y, _ = study(150, (3, 30))
+    features = evaluate_features(assign_views(as_marked_by_the_addon(X, y), VIEWS))
+    assert features.get_column("Feature")[features.get_column("Reliable") == 1].tolist() == ["a_0", "b_0"]
 
 
 def test_class_weights_are_refused():

@@ -2,16 +2,20 @@
 
 import pytest
 
-from orangecontrib.multiview import assign_views
+from orangecontrib.multiview import MultiViewStackingLearner, assign_views
+from orangecontrib.multiview.core.survival.outcomes import outcomes
+from orangecontrib.multiview.core.survival.scores import harrell_c
 from orangecontrib.multiview.widgets.owensemble import OWEnsemble
+from orangecontrib.multiview.widgets.owexplainstack import OWExplainStack
 from orangecontrib.multiview.widgets.owknowledgechunks import OWKnowledgeChunks
+from orangecontrib.multiview.widgets.owmultiviewpredictions import OWMultiViewPredictions
 from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
 from orangecontrib.multiview.widgets.owoobimportance import OWOOBImportance
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.owviewsplitter import OWViewSplitter
 
 from ..learners.joining.files import read
-from ..learners.views.test_survival import is_right, patients
+from ..learners.views.test_survival import DAYS, Y, is_right, patients
 
 
 def splitter(canvas, frame, settings=None):
@@ -90,3 +94,44 @@ def test_the_other_widgets_refuse_survival(canvas, kind):
     widget = canvas.open(kind)
     canvas.send(widget.Inputs.data, assign_views(read(patients())))
     assert "cannot predict survival" in str(widget.Error.failed)
+
+
+def with_model(canvas, kind, frame):
+    model, widget = (
+        MultiViewStackingLearner()(assign_views(read(patients(("Living", "Dead"))))),
+        canvas.open(kind),
+    )
+    canvas.send(widget.Inputs.model, model)
+    canvas.send(widget.Inputs.data, read(frame))
+    return model, widget
+
+
+def test_multi_view_predictions_gives_the_risk_its_group_and_the_survival(canvas):
+    frame = patients(("Living", "Dead"))
+    model, widget = with_model(canvas, OWMultiViewPredictions, frame)
+    widget.controls.time.setValue(100)
+    widget.commit.now()
+    table, data = canvas.output(widget.Outputs.predictions), read(frame)
+    assert table.get_column("Risk") == pytest.approx(model(data))
+    assert table.get_column("Risk group").tolist() == model.predict_risk_group(data).tolist()
+    assert table.get_column("Survival at 100") == pytest.approx(
+        model.predict_survival_function(data, 100)[:, 0]
+    )
+    assert canvas.output(widget.Outputs.scores).get_column("Harrell's C")[0] == harrell_c(
+        model(data), outcomes(Y["event"], DAYS)
+    )
+    assert "Survival at 100" in canvas.report(widget)
+
+    widget.controls.time.setValue(1e6)
+    canvas.send(widget.Inputs.data, read(frame[["clinical_a", "clinical_b"]]))
+    assert canvas.output(widget.Outputs.scores) is None
+    assert "no event after" in str(widget.Warning.too_few)
+
+
+def test_explain_stack_works_on_the_risk(canvas):
+    _, widget = with_model(canvas, OWExplainStack, patients(("Living", "Dead")))
+    texts = [item.text() for item in widget.plot_view.plot.items() if hasattr(item, "text")]
+    assert any("log hazard ratio" in text for text in texts)
+    widget.explanation.find_stability()
+    reliable = widget.explanation.importance_table(with_stability=True)[:2]
+    assert set(reliable.get_column("Feature")) == {"clinical_a", "gene_a"}

@@ -12,7 +12,7 @@ from ..core.prediction.profile import unusual_views
 from ..core.stacking.model import FittedStack
 
 
-class _Flagging:
+class Flagging:
     stack_: FittedStack
     _read: Callable[..., Features]
 
@@ -28,7 +28,7 @@ class _Flagging:
         return pd.DataFrame(flags, index=X.index if isinstance(X, pd.DataFrame) else None)
 
 
-class PredictingSets(_Flagging):
+class PredictingSets(Flagging):
     """For a classifier."""
 
     def predict_sets(self, X: Any, coverage: float = 0.9, by_class: bool = False) -> np.ndarray:
@@ -57,7 +57,7 @@ class PredictingSets(_Flagging):
         return predict_regions(self.stack_, features, coverage, by_class)
 
 
-class PredictingIntervals(_Flagging):
+class PredictingIntervals(Flagging):
     """For a regressor."""
 
     def predict_intervals(self, X: Any, coverage: float = 0.9) -> np.ndarray:

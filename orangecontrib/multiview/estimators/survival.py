@@ -14,11 +14,12 @@ from ..core.survival.outcomes import as_outcomes
 from ..core.survival.scores import harrell_c
 from ..core.targets import Survival, Target
 from ..core.views.selection import Columns
+from .prediction import Flagging
 from .stacking import _Configurable
 from .validation import one_per_row, read_weights
 
 
-class MultiViewStackingSurvival(_Configurable):
+class MultiViewStackingSurvival(Flagging, _Configurable):
     """Trains a survival model on each view, and combines them by their held-out risks.
 
     `y` is as in scikit-survival: a structured array whose first field says whether the event happened, and

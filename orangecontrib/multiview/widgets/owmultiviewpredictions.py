@@ -15,6 +15,8 @@ from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.parallel import Progress
 from ..learners.prediction.report import Answers, PredictionReport
+from ..learners.prediction.survival import SurvivalReport
+from ..learners.stacking.survival import SurvivalStackingModel
 from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.base import ComputingWidget
 from .common.colours import NEUTRAL, view_colours
@@ -31,9 +33,14 @@ def _predict(
     inputs: tuple[Model, Table, str],
     coverage: float,
     by_class: bool,
+    time: float,
     _: Progress,
 ) -> tuple[PredictionReport, Answers]:
-    report = report or PredictionReport(*inputs)
+    report = report or (SurvivalReport if isinstance(inputs[0], SurvivalStackingModel) else PredictionReport)(
+        *inputs
+    )
+    if isinstance(report, SurvivalReport):
+        return report, report.answers_at(time or None)
     return report, report.answers(coverage, by_class)
 
 
@@ -65,6 +72,7 @@ class OWMultiViewPredictions(ComputingWidget):
 
     coverage = Setting(90.0)
     by_class = Setting(False)
+    time = Setting(0.0, schema_only=True)  # of the survival; zero leaves it to the model
     absent = Setting("error", schema_only=True)
     auto_apply = Setting(True)
 
@@ -93,6 +101,21 @@ class OWMultiViewPredictions(ComputingWidget):
         gui.checkBox(box, self, "by_class", "Within each class", callback=changed).setToolTip(
             "Makes the coverage hold for a rare class too. The sets get larger."
         )
+        self.sets_box, self.time_box = box, gui.vBox(self.controlArea, "Survival")
+        spin = gui.doubleSpin(
+            self.time_box,
+            self,
+            "time",
+            0,
+            1e9,
+            1,
+            label="At time:",
+            decimals=2,
+            callback=changed,
+            controlWidth=110,
+        )
+        spin.setSpecialValueText("Median")
+        spin.setToolTip("In the unit of the duration. At zero, the median duration in training is taken.")
         _, self.absent_box = add_absent_box(self, self._on_absent)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -140,7 +163,9 @@ class OWMultiViewPredictions(ComputingWidget):
             self.on_done((None, None))
             return
         inputs = self.model, self.data, self.absent
-        self.compute(partial(_predict, self.prediction, inputs, self.coverage / 100, self.by_class))
+        self.compute(
+            partial(_predict, self.prediction, inputs, self.coverage / 100, self.by_class, self.time)
+        )
 
     def on_exception(self, ex: Exception) -> None:
         super().on_exception(ex)
@@ -164,6 +189,9 @@ class OWMultiViewPredictions(ComputingWidget):
         self.scores_model.clear()
         self.scores_table.setVisible(answers is not None and answers.scores is not None)
         self.views_table.setVisible(answers is not None)
+        is_survival = isinstance(self.model, SurvivalStackingModel)
+        self.sets_box.setVisible(not is_survival)
+        self.time_box.setVisible(is_survival)
         self.controls.by_class.setEnabled(prediction is None or bool(len(prediction.target.labels)))
         self.rows_table.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.notes.setText(self._summary())
@@ -171,7 +199,7 @@ class OWMultiViewPredictions(ComputingWidget):
             self.rows_model.show(None)
             return
         colours, summary = view_colours(prediction.model.views), prediction.summary
-        self.rows_model.show(answers, prediction.model.domain.class_var.name, colours)
+        self.rows_model.show(answers, [v.name for v in prediction.model.domain.class_vars], colours)
         self.views_model.setHorizontalHeaderLabels(["View", *(v.name for v in summary.domain.attributes)])
         for view, counts in zip(summary.metas[:, 0], summary.X, strict=True):
             texts = (str(int(count)) for count in counts)
@@ -208,7 +236,10 @@ class OWMultiViewPredictions(ComputingWidget):
         within = ", within each class" if self.by_class and self.controls.by_class.isEnabled() else ""
         settings = [
             ("Model", self.prediction.model.name),
-            ("Coverage asked", f"{self.coverage:g}%{within}"),
+            (
+                "Coverage asked",
+                not isinstance(self.prediction, SurvivalReport) and f"{self.coverage:g}%{within}",
+            ),
             ("Absent columns", ABSENT_TITLES[self.absent]),
             ("Matching", " ".join(self.prediction.matching) or ALL_MATCHED),
             ("Warnings", " ".join(self.prediction.warnings + self.answers.notes)),

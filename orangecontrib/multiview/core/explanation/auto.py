@@ -41,7 +41,7 @@ class AutoTerms:
         n_columns, (n_scores, n_outputs) = len(features.names), self.restoring.shape
         if not self.parts:
             for space, scorers in self.model.parts:
-                origin = _origin(space, self.quantiles, n_columns)
+                origin = origin_of(space, self.quantiles, n_columns)
                 self.parts.append([_part(scorer, origin, np.eye(n_scores)) for scorer in scorers])
         by_space = []
         references: list[np.ndarray] = []
@@ -72,8 +72,8 @@ def _part(scorer: Any, origin: np.ndarray, same: np.ndarray) -> _Part:
     )
 
 
-def _origin(space: Any, quantiles: Features | None, n_columns: int) -> np.ndarray:
-    """About the mean of the training rows' points."""
+def origin_of(space: Any, quantiles: Features | None, n_columns: int) -> np.ndarray:
+    """Return about the mean of the training rows' points."""
     if isinstance(space, Embedding) or quantiles is None:  # it fills an empty row with the means
         cells = np.full((1, n_columns), np.nan)
     else:  # counts are scaled row by row, so no row may get all the high ones

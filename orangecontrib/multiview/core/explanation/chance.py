@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..splitters.rule import split_groups, split_time
+from ..targets import Survival
 from .importance import unit_of
 
 PERMUTATIONS = 500
@@ -17,14 +18,17 @@ def p_values(patterns: np.ndarray, values: np.ndarray, data: Dataset, seed: int)
     This is Westfall and Young's test. No feature gets a lower value than the stack as a whole.
     `values` are held-out contributions, and `patterns` are the same with one size in every fit.
     """
-    errors = (data.targets - data.prior) / unit_of(data.y, data.n_outputs)
+    if isinstance(data.target, Survival):
+        errors = data.target.residuals(data.y)
+    else:
+        errors = (data.targets - data.prior) / unit_of(data.y, data.n_outputs)
     orders = np.array([np.arange(len(data)), *_permutations(data, np.random.default_rng(seed))])
     patterns, values = (each - each.mean(axis=0) for each in (patterns, values))
     weighted = patterns * data.unit_weights[:, None, None].astype(np.float32)
     total = values.sum(axis=1, keepdims=True)
     whole = _standardised(_agreements(total * data.unit_weights[:, None, None], errors, orders))[:, 0]
     scores = [_standardised(_agreements(weighted, errors, orders))]
-    if data.target.choose(classes=False, numbers=True):
+    if data.target.choose(classes=False, numbers=True, survival=False):
         # Features add up to a number, so each also shows in what the others leave unexplained.
         agreements = _agreements(weighted, errors - total[:, 0], orders)
         agreements[0] += np.einsum("rfo,rfo->f", weighted, values)

@@ -68,7 +68,7 @@ def importances(stack: FittedStack, features: Features, progress: Progress = no_
 
 def unit_of(y: np.ndarray, n_outputs: int) -> float:
     """Return a unit in which contributions fit single precision, however large the target's values are."""
-    return float(np.ptp(y) or 1) if n_outputs == 1 else 1
+    return float(np.ptp(y) or 1) if y.dtype.kind == "f" and n_outputs == 1 else 1
 
 
 def against_the_others(n_outputs: int) -> float:

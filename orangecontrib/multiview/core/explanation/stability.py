@@ -87,7 +87,7 @@ def stability(
 
 def _checked(data: Dataset) -> Dataset:
     """Refuse data that cannot be explained, or of which no rows can be held out."""
-    data.target.choose(classes=None, numbers=None)
+    data.target.choose(classes=None, numbers=None, survival=None)
     groups = split_groups(data)
     if not can_split(data) or (len(data) if groups is None else len(np.unique(groups))) < PARTS:
         raise ValueError(f"Testing the features' stability takes at least {PARTS} rows, or subjects.")

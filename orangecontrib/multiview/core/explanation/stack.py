@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..adapters.survival import Standardised
 from ..auto.learner import AutoModel
 from ..base import Constant, Predictor, PredictorWrapper
 from ..data.dataset import Features
@@ -18,13 +19,17 @@ from ..exceptions import ViewWarning
 from ..parallel import Progress, no_progress, single_threaded_blas
 from ..prediction.profile import N_QUANTILES, needs_training_again
 from ..stacking.combiners.balance import Rescaled
+from ..stacking.combiners.cox import Hazards
 from ..stacking.combiners.linear import WeightedSum
 from ..stacking.combiners.pool import FLOOR, PooledProbabilities
 from ..stacking.combiners.sparse import Selection
 from ..stacking.model import FittedStack
+from ..survival.auto import SummedRisks
+from ..survival.ridge import RidgeCox
 from .auto import AutoTerms
 from .cells import with_cells
 from .sampling import explain_by_sampling, orders_of
+from .survival import explain_ridge_cox, explain_sum
 from .terms import Explainer, Terms, by_source, rescaled
 
 #: Added before the logarithm. A pool never says zero, but a mixture of votes or a meta-learner may.
@@ -37,7 +42,7 @@ ESTIMATE_NOTE = (
 
 
 class Contributions(NamedTuple):
-    """`values.sum(axis=1) + base` is the predicted number, or the classes' logits."""
+    """`values.sum(axis=1) + base` is the predicted number, the risk, or the classes' logits."""
 
     values: np.ndarray  # shape (n_samples, n_features, n_outputs)
     base: np.ndarray  # shape (n_samples, n_outputs): the result for a typical row with the same views
@@ -54,6 +59,15 @@ def _auto(predictor: AutoModel, quantiles: Features | None) -> Explainer:
     return Explainer(AutoTerms(predictor, quantiles))
 
 
+explainer_for.register(RidgeCox, explain_ridge_cox)
+
+
+@explainer_for.register
+def _summed_risks(predictor: SummedRisks, quantiles: Features | None) -> Explainer:
+    parts = [explainer_for(each, quantiles) for each in predictor.predictors]
+    return explain_sum([part for part in parts if part], predictor.weights)
+
+
 @explainer_for.register
 def _constant(predictor: Constant, quantiles: Features | None) -> Explainer:
     width = len(predictor.prediction)
@@ -68,7 +82,7 @@ def _inner_stack(predictor: FittedStack, quantiles: Features | None) -> Explaine
 
 @explainer_for.register
 def _wrapped(predictor: PredictorWrapper, quantiles: Features | None) -> Explainer | None:
-    if type(predictor).prepare is not PredictorWrapper.prepare:
+    if type(predictor).prepare is not PredictorWrapper.prepare or isinstance(predictor, Standardised):
         return None
     return explainer_for(predictor.predictor, quantiles)
 
@@ -87,12 +101,16 @@ def explainer_through(
     return Explainer(terms, explainer.is_estimate)
 
 
+def _as_is(predictions: np.ndarray, _floor: float) -> np.ndarray:
+    return predictions
+
+
 class StackExplainer:
     """Explains a stack's predictions. `quantiles` are those of its profile, in the container of its data."""
 
     def __init__(self, stack: FittedStack, quantiles: Features | None) -> None:
         self.stack, held_out = stack, stack.held_out
-        self._link = held_out.data.target.choose(classes=self.logits, numbers=lambda numbers, _: numbers)
+        self._link = held_out.data.target.choose(classes=self.logits, numbers=_as_is, survival=_as_is)
         self._possible = (held_out.data.prior != 0) | np.nanmax(held_out.predictions, axis=(0, 1)).astype(
             bool
         )
@@ -102,7 +120,7 @@ class StackExplainer:
         self._explainers = {i: self._of_member(i, quantiles) for i in stack.combinations.usable.tolist()}
 
         full = stack.combinations.full
-        while isinstance(full, Selection | Rescaled):  # these treat each member on its own
+        while isinstance(full, Selection | Rescaled | Hazards):  # these treat each member on its own
             full = full.combination
         is_pool = isinstance(full, PooledProbabilities)
         self._floor = POOL_FLOOR if is_pool else MIXTURE_FLOOR

@@ -63,7 +63,7 @@ class ExplanationReport:
         if self.stability is not None:
             return
         fitted, marks = self.model.stack, self.model.marks
-        for name in (self.model.domain.class_var.name, *marks.roles):
+        for name in (*(variable.name for variable in self.model.domain.class_vars), *marks.roles):
             if name not in self.aligned.domain:
                 raise ValueError(f"Testing stability trains the stack again, so the data needs '{name}'.")
         stack = Stack(fitted.members, fitted.combinations.combiner, fitted.pass_through, n_jobs=fitted.n_jobs)

@@ -1,5 +1,6 @@
 """All that Multi-View Predictions shows. The model predicts once, and any coverage is then quick."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..stacking.model import MultiViewStackingModel
 from .summary import Match
 
 #: A new column's name, its kind of variable, and its cells.
-_Column = tuple[str, Any, np.ndarray]
+Column = tuple[str, Any, np.ndarray]
 
 
 class Answers(NamedTuple):
@@ -47,7 +48,7 @@ class PredictionReport:
 
     def __init__(self, model: MultiViewStackingModel, data: Table, absent: str = "error") -> None:
         self.model, self.data, stack = stack_model(model), data, model.stack
-        self.target, self.conformal = stack.held_out.data.target, Conformal(stack)
+        self.target = stack.held_out.data.target
         if not len(data):
             raise ValueError("The data has no rows.")
         absent = absent_choice(model, absent)
@@ -55,7 +56,8 @@ class PredictionReport:
         features, views = model.features_of(self.aligned), stack.needs.views
         members = stack.predict_needed(features)
         self.predictions, self.present = stack.combine(members, features), ~np.isnan(members[:, :, 0])
-        self.per_view = predict_per_view(stack, members, features.select(stack.pass_through))
+        self.members, self.passed = members, features.select(stack.pass_through)
+        self.per_view = predict_per_view(stack, members, self.passed)
 
         having = dict(zip(views, rows_having(features, list(views.values())), strict=True))
         dead = {} if stack.profile is None else stack.profile.dead_rows(features)
@@ -79,6 +81,11 @@ class PredictionReport:
         numbers = np.transpose(list(counts.values()))
         self.summary = labelled_table("Views", list(counts), numbers, {"View": list(views)}, decimals=0)
 
+    @cached_property
+    def conformal(self) -> Conformal:
+        """It keeps its work from one coverage to the next."""
+        return Conformal(self.model.stack)
+
     def _notes_on_unusual(self, dead: dict[str, np.ndarray]) -> list[str]:
         if self.unusual is None:
             return [str(needs_training_again("tell whether new rows are unusual"))]
@@ -92,14 +99,16 @@ class PredictionReport:
 
     def _notes_on_targets(self) -> list[str]:
         notes, training, variable = [], self.model.original_data, self.aligned.domain.class_var
-        if variable is None:
+        if not self.aligned.domain.class_vars:
             return []
         if training is not None and (seen := int(np.isin(self.data.ids, training.ids).sum())):
             notes.append(f"The model was trained on {seen} of these rows, so their scores flatter it.")
         elif training is not None and self._has_known_subjects(training):
             notes.append("The model was trained on some of these subjects, so their scores flatter it.")
+        if variable is None or not variable.is_discrete:
+            return notes
         codes = np.unique(self.aligned.Y[len(self.target.labels) <= self.aligned.Y])
-        if variable.is_discrete and len(codes):
+        if len(codes):
             new = quoted(variable.values[int(code)] for code in codes)
             notes.append(f"The scores leave out the rows of classes that the model never saw: {new}.")
         return notes
@@ -125,6 +134,9 @@ class PredictionReport:
         by_class = by_class and bool(len(self.target.labels))
         regions, notes = self.conformal.regions(self.predictions, self.present, coverage, by_class)
         columns = self.target.choose(classes=self._class_columns, numbers=self._number_columns)(regions)
+        return self._answers(columns, self._scores(regions), notes)
+
+    def _answers(self, columns: list[Column], scores: Table | None, notes: list[str]) -> Answers:
         columns.append(("Views used", StringVariable, _listed(self.used)))
         if self.unusual is not None:
             columns.append(("Unusual views", StringVariable, _listed(self.unusual)))
@@ -137,9 +149,9 @@ class PredictionReport:
         table = rearranged(self.data, Domain(domain.attributes, domain.class_vars, metas), cells)
         table = with_predictions(table, self.model.domain.class_var, self.per_view)
         added |= {variable.name: variable for variable in table.domain.metas[len(metas) :]}
-        return Answers(table, added, self._scores(regions), notes)
+        return Answers(table, added, scores, notes)
 
-    def _class_columns(self, sets: np.ndarray) -> list[_Column]:
+    def _class_columns(self, sets: np.ndarray) -> list[Column]:
         labels = self.target.labels.tolist()
         return [
             ("Prediction", lambda name: DiscreteVariable(name, labels), self.predictions.argmax(axis=1)),
@@ -151,7 +163,7 @@ class PredictionReport:
             ),
         ]
 
-    def _number_columns(self, intervals: np.ndarray) -> list[_Column]:
+    def _number_columns(self, intervals: np.ndarray) -> list[Column]:
         columns = {"Prediction": self.predictions[:, 0], "Lower": intervals[:, 0], "Upper": intervals[:, 1]}
         # Orange's tables hold no infinity.
         return [(name, ContinuousVariable, np.where(np.isinf(v), np.nan, v)) for name, v in columns.items()]

@@ -41,7 +41,8 @@ class Choices(NamedTuple):
 
 def _scale(report: ExplanationReport, output: int | None) -> str:
     if not len(report.labels):
-        return report.model.domain.class_var.name
+        target = report.model.domain.class_var
+        return "risk (log hazard ratio)" if target is None else target.name
     return "log-odds" if output is None else f"log-odds of {report.labels[output]}"
 
 

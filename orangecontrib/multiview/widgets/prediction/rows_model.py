@@ -1,6 +1,6 @@
 """The table of predictions. It reads its cells as they are shown, so long data costs nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,20 +28,23 @@ class RowsModel(AbstractSortTableModel):
         self.unusual = np.zeros(0, dtype=bool)
 
     def show(
-        self, answers: Answers | None, target: str = "", colours: Mapping[str, QColor] | None = None
+        self,
+        answers: Answers | None,
+        targets: Sequence[str] = (),
+        colours: Mapping[str, QColor] | None = None,
     ) -> None:
-        """Replace the content. `target` names the data's column of true values."""
+        """Replace the content. `targets` name the data's columns of true values."""
         self.beginResetModel()
         self.columns, self.bars, self.unusual = [], {}, np.zeros(0, dtype=bool)
         if answers is not None:
-            self._fill(answers, target, colours or {})
+            self._fill(answers, targets, colours or {})
         self.resetSorting()
         self.endResetModel()
 
-    def _fill(self, answers: Answers, target: str, colours: Mapping[str, QColor]) -> None:
+    def _fill(self, answers: Answers, targets: Sequence[str], colours: Mapping[str, QColor]) -> None:
         table, added = answers.table, answers.added
-        own = [v for v in table.domain.metas[: -len(added)] if v.is_string and v.name != target][:1]
-        own += [table.domain[target]] if target in table.domain else []
+        own = [v for v in table.domain.metas[: -len(added)] if v.is_string and v.name not in targets][:1]
+        own += [table.domain[name] for name in targets if name in table.domain]
         flags = added.get("Unusual views")
         self.unusual = np.zeros(len(table), dtype=bool) if flags is None else table.get_column(flags) != ""
         titles = [
@@ -52,7 +55,7 @@ class RowsModel(AbstractSortTableModel):
             for title in added
             if title not in (*_FIRST, "Set size") and not title.endswith(": confidence")
         ]
-        titles.sort(key=lambda title: title.startswith("P("))
+        titles.sort(key=lambda title: title.startswith("P(") - title.startswith(("Risk", "Survival at")))
         self.columns = [("Row", None, np.arange(len(table)) + 1)]
         self.columns += [(variable.name, variable, table.get_column(variable)) for variable in own]
         for title in titles:

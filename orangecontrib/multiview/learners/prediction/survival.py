@@ -1,0 +1,74 @@
+"""What Multi-View Predictions shows of survival: the risk, its group, and the survival at a chosen time."""
+
+from functools import cached_property, partial
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Table
+from Orange.evaluation import Results
+
+from ...core.survival import stacking
+from ...core.survival.outcomes import as_outcomes
+from ...core.targets.survival import ScoredSurvival
+from ..data.survival import endpoints_of, outcome_columns
+from ..data.tables import labelled_table
+from ..views.survival import with_endpoints_of
+from .report import Answers, Column, PredictionReport
+
+
+class SurvivalReport(PredictionReport):
+    """The predictions of a survival model. It has no sets or intervals."""
+
+    @property
+    def usual_time(self) -> float:
+        """The median duration in training, in two digits."""
+        return float(f"{np.median(self.model.stack.held_out.data.y['duration']):.2g}")
+
+    def answers_at(self, time: float | None = None) -> Answers:
+        """Return the predictions, and the scores if the data has outcomes. The default time is the usual one."""
+        time, stack = self.usual_time if time is None else time, self.model.stack
+        risks, number = self.predictions[:, 0], partial(ContinuousVariable, number_of_decimals=3)
+        groups = stacking.risk_groups(stack.combinations, risks, 2)
+        columns: list[Column] = [
+            ("Risk", number, risks),
+            ("Risk group", partial(DiscreteVariable, values=stacking.group_names(2)), groups),
+            (f"Survival at {time:g}", number, self._survival([time])[:, 0]),
+        ]
+        notes, last = [], stacking.event_times(stack)[-1]
+        if time > last:
+            notes.append(
+                f"Training had no event after {last:g}, so the survival is that at {last:g}, and too high."
+            )
+        return self._answers(columns, self._survival_scores, notes)
+
+    def _survival(self, times: np.ndarray | list[float]) -> np.ndarray:
+        return stacking.survival_of(self.model.stack.combinations, self.members, self.passed, times)
+
+    @cached_property
+    def _outcome_table(self) -> Table | None:
+        """The aligned data with its outcomes coded as in training, if it has both columns."""
+        endpoints = endpoints_of(self.model.domain)
+        assert endpoints is not None
+        return (
+            with_endpoints_of(self.aligned, endpoints) if len(self.aligned.domain.class_vars) == 2 else None
+        )
+
+    @property
+    def scored_rows(self) -> np.ndarray:
+        table = self._outcome_table
+        return np.arange(0) if table is None else np.flatnonzero(~np.isnan(table.Y).any(axis=1))
+
+    @cached_property
+    def _survival_scores(self) -> Table | None:
+        if not len(rows := self.scored_rows):
+            return None
+        endpoints = endpoints_of(self.model.domain)
+        assert endpoints is not None
+        y = as_outcomes(outcome_columns(self._outcome_table, endpoints)[rows])
+        target = ScoredSurvival(y)
+        scores = target.scores(np.hstack([self.predictions, self._survival(target.times)])[rows], y)
+        names = [score.name for score in target.all_scores]
+        return labelled_table("Scores", names, np.array([scores]), {"Model": [self.model.name]})
+
+    def results(self) -> Results | None:
+        """Return None, since no widget analyses the results of survival."""
+        return None
