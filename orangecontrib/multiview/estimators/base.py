@@ -75,12 +75,12 @@ class BaseStacking(Saved, BaseEstimator):
             self.classes_ = data.target.labels
         return self
 
-    def _features(self, X: Any) -> Features:
+    def _read(self, X: Any) -> Features:
         check_is_fitted(self)
         return self._layout.read(X, self.stack_.needs, type(self).__name__, self.absent)
 
     def _predict(self, X: Any) -> np.ndarray:
-        features = self._features(X)
+        features = self._read(X)
         return self.stack_.predict(features)
 
     def align(self, X: Any, absent: str = "error") -> Any:
@@ -132,7 +132,7 @@ class BaseStacking(Saved, BaseEstimator):
     @property
     def meta_features_(self) -> pd.DataFrame:
         """The held-out predictions that trained the meta-learner, indexed by their row's position in X."""
-        rows, names, values = inspection.meta_features(self.stack_)
+        rows, names, values = inspection.meta_read(self.stack_)
         return pd.DataFrame(values, index=self._training_rows[rows], columns=names)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -88,7 +88,7 @@ class MultiViewStackingSurvival(_Configurable):
         -------
         survival : ndarray of shape (n_samples, n_times)
         """
-        features = self._features(X)
+        features = self._read(X)
         return stacking.predict_survival(
             self.stack_, features, self.unique_times_ if times is None else times
         )

@@ -168,7 +168,7 @@ class EngineModel(Saved, Model):
         metas = [v for v in data.domain.class_vars + data.domain.metas if v.name not in taken]
         metas += [v for v in data.domain.attributes if v.name in self.marks.roles and v.name not in taken]
         if target is None:  # survival
-            target = [data.domain[v.name] for v in self.domain.class_vars if v.name in data.domain]
+            target = self.domain.class_vars if all(v in data.domain for v in self.domain.class_vars) else ()
         elif target.name not in data.domain:
             target = None
         elif target.is_discrete:

@@ -3,7 +3,13 @@ import pandas as pd
 import pytest
 from Orange.data import Table
 
-from orangecontrib.multiview import assign_views, join_views, suspect_columns, views_of
+from orangecontrib.multiview import (
+    MultiViewStackingLearner,
+    assign_views,
+    join_views,
+    suspect_columns,
+    views_of,
+)
 from orangecontrib.multiview.learners.data.survival import endpoints_of, outcome_columns
 
 from ...core.survival.cohorts import cohort
@@ -79,6 +85,15 @@ def test_several_values_can_be_the_event_and_an_unknown_one_stays_unknown():
 def test_wrong_roles_are_refused(roles, message):
     with pytest.raises(ValueError, match=message):
         assign_views(read(patients()), {"view": "*_b"}, **roles)
+
+
+def test_a_model_aligns_new_outcomes_with_its_own():
+    model = MultiViewStackingLearner()(assign_views(read(patients(("Living", "Dead")))))
+    frame = patients(("living", "dead"))
+    assert is_right(model.align(read(frame)))
+    frame.loc[0, "OS"] = "lost"
+    assert np.isnan(model.align(read(frame)).Y[:, 1]).tolist() == [True] + [False] * 59
+    assert not model.align(read(frame.drop(columns="OS"))).domain.class_vars
 
 
 def test_joined_tables_keep_the_marks():

@@ -1,5 +1,6 @@
 """Evaluation on a separate table of test rows."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -35,15 +36,13 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
     needs = Needs(partial(check_whole_views, list(views.values())), views)
     used = [domain.attributes[position] for position in task.used]
     if endpoints := endpoints_of(domain):
-        test_data = with_endpoints_of(test_data, endpoints)
+        test_data, new_events = with_endpoints_of(test_data, endpoints)
+        _refuse_new(new_events)
     test_data = matched(test_data, used, domain.class_var, needs, absent, domain.variables + domain.metas)
     test = transformed(test_data, domain, task.marks.views)
     for name in targets:
         given = labels(values_of(test_data, test_data.domain[name])).to_numpy()
-        if len(new := np.unique(given[np.isnan(test.get_column(name)) & (given != "")])):
-            raise ValueError(
-                f"The test data has target values that the training data does not: {quoted(new)}."
-            )
+        _refuse_new(np.unique(given[np.isnan(test.get_column(name)) & (given != "")]))
     if not len(rows := np.flatnonzero(~np.isnan(test.Y).reshape(len(test), -1).any(axis=1))):
         raise ValueError("The test data has no row with a known target.")
     test = test[rows]
@@ -69,6 +68,13 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
     return replace(task, data=data, table=table, rows=np.arange(len(table))), Fold(
         np.arange(len(train)), fresh
     )
+
+
+def _refuse_new(values: Collection[str]) -> None:
+    if len(values):
+        raise ValueError(
+            f"The test data has target values that the training data does not: {quoted(values)}."
+        )
 
 
 def _unweighted(table: Table) -> Table:

@@ -7,7 +7,10 @@ from Orange.base import Model
 from Orange.data import Table
 
 from ...core.survival import stacking
+from ..data.matching import with_spelling
 from ..data.predictions import with_risk_groups
+from ..data.survival import endpoints_of
+from ..views.survival import with_endpoints_of
 from .model import MultiViewStackingModel
 
 
@@ -45,6 +48,17 @@ class SurvivalStackingModel(MultiViewStackingModel, _RiskModel):
     """
 
     _combiners = stacking.SURVIVAL_COMBINERS
+
+    def align(self, data: Table, absent: str = "error") -> Table:
+        return super().align(self.with_outcomes(data)[0], absent)
+
+    def with_outcomes(self, data: Table) -> tuple[Table, list[str]]:
+        """Return the data with any outcomes coded as in training, and the event's values that are new."""
+        endpoints = endpoints_of(self.domain)
+        assert endpoints is not None
+        data = with_spelling(data, [variable.name for variable in endpoints])
+        has_both = all(variable.name in data.domain for variable in endpoints)
+        return with_endpoints_of(data, endpoints) if has_both else (data, [])
 
     def predict_survival_function(self, data: Table, times: Any = None) -> np.ndarray:
         """Predict the probability of having had no event by each time.

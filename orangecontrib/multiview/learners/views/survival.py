@@ -142,26 +142,25 @@ def _event_column(data: Table, names: SurvivalColumns) -> tuple[Variable, np.nda
     return DiscreteVariable(names.event, values), np.where(np.isnan(codes), np.nan, happened)
 
 
-def with_endpoints_of(data: Table, endpoints: Endpoints) -> Table:
-    """Return new data, which has columns of these names, with its outcomes coded as the endpoints are."""
+def with_endpoints_of(data: Table, endpoints: Endpoints) -> tuple[Table, list[str]]:
+    """Return new data with its outcomes coded as the endpoints are, and the event's values that are new.
+
+    The data has columns of the endpoints' names. Rows with a new value get an unknown event.
+    """
     duration, event = endpoints
     found, known = data.domain[event.name], getattr(event, "values", ("0", "1"))
     own, value = event_values(data, event.name), event_value(event) if event.is_discrete else "1"
-    if ENDPOINT_KEY in found.attributes:  # its own marks say which value is the event
-        chosen = likely_value(data, event.name)
+    if ENDPOINT_KEY in found.attributes and (chosen := likely_value(data, event.name)) is not None:
         meanings = {each: each == chosen for each in own}
     else:
         meanings = {part: each == value for each in known for part in (each, *each.split(_OR))}
         meanings |= {each: meanings[match] for each, match in match_categories(own, [*meanings]).items()}
-    if new := [each for each in own if each not in meanings]:
-        raise ValueError(f"'{event.name}' has values that the training data does not: {quoted(new)}.")
-    code = known.index(value)
-    codes = translated(
-        cells.as_classes(data, found)[1], [code if meanings[each] else 1 - code for each in own]
-    )
+    code_of = {True: known.index(value), False: 1 - known.index(value), None: np.nan}
+    codes = translated(cells.as_classes(data, found)[1], [code_of[meanings.get(each)] for each in own])
     found = data.domain[duration.name]
     durations = data.get_column(found) if found.is_continuous else cells.as_numbers(data, found)[1]
-    return with_columns(data, {duration.name: (duration, durations), event.name: (event, codes)})
+    table = with_columns(data, {duration.name: (duration, durations), event.name: (event, codes)})
+    return table, [each for each in own if each not in meanings]
 
 
 def notes_on_follow_up(data: Table, time: str | None, features: Collection[str]) -> list[str]:
