@@ -6,12 +6,13 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
 from Orange.evaluation import Results
 
+from ...core.exceptions import quoted
 from ...core.survival import stacking
 from ...core.survival.outcomes import as_outcomes
 from ...core.targets.survival import ScoredSurvival
 from ..data.survival import endpoints_of, outcome_columns
 from ..data.tables import labelled_table
-from ..views.survival import with_endpoints_of
+from ..stacking.survival import SurvivalStackingModel
 from .report import Answers, Column, PredictionReport
 
 
@@ -24,7 +25,7 @@ class SurvivalReport(PredictionReport):
         return float(f"{np.median(self.model.stack.held_out.data.y['duration']):.2g}")
 
     def answers_at(self, time: float | None = None) -> Answers:
-        """Return the predictions, and the scores if the data has outcomes. The default time is the usual one."""
+        """Return the predictions, and the scores if the data has outcomes. The time may be left open."""
         time, stack = self.usual_time if time is None else time, self.model.stack
         risks, number = self.predictions[:, 0], partial(ContinuousVariable, number_of_decimals=3)
         groups = stacking.risk_groups(stack.combinations, risks, 2)
@@ -43,19 +44,18 @@ class SurvivalReport(PredictionReport):
     def _survival(self, times: np.ndarray | list[float]) -> np.ndarray:
         return stacking.survival_of(self.model.stack.combinations, self.members, self.passed, times)
 
-    @cached_property
-    def _outcome_table(self) -> Table | None:
-        """The aligned data with its outcomes coded as in training, if it has both columns."""
-        endpoints = endpoints_of(self.model.domain)
-        assert endpoints is not None
-        return (
-            with_endpoints_of(self.aligned, endpoints) if len(self.aligned.domain.class_vars) == 2 else None
-        )
+    def _notes_on_targets(self) -> list[str]:
+        notes = super()._notes_on_targets()
+        assert isinstance(self.model, SurvivalStackingModel)
+        if new := self.model.with_outcomes(self.data)[1]:
+            notes.append(f"The scores leave out the rows whose event the model never saw: {quoted(new)}.")
+        return notes
 
     @property
     def scored_rows(self) -> np.ndarray:
-        table = self._outcome_table
-        return np.arange(0) if table is None else np.flatnonzero(~np.isnan(table.Y).any(axis=1))
+        if not self.aligned.domain.class_vars:
+            return np.arange(0)
+        return np.flatnonzero(~np.isnan(self.aligned.Y).any(axis=1))
 
     @cached_property
     def _survival_scores(self) -> Table | None:
@@ -63,7 +63,7 @@ class SurvivalReport(PredictionReport):
             return None
         endpoints = endpoints_of(self.model.domain)
         assert endpoints is not None
-        y = as_outcomes(outcome_columns(self._outcome_table, endpoints)[rows])
+        y = as_outcomes(outcome_columns(self.aligned, endpoints)[rows])
         target = ScoredSurvival(y)
         scores = target.scores(np.hstack([self.predictions, self._survival(target.times)])[rows], y)
         names = [score.name for score in target.all_scores]
