@@ -132,7 +132,7 @@ class BaseStacking(Saved, BaseEstimator):
     @property
     def meta_features_(self) -> pd.DataFrame:
         """The held-out predictions that trained the meta-learner, indexed by their row's position in X."""
-        rows, names, values = inspection.meta_read(self.stack_)
+        rows, names, values = inspection.meta_features(self.stack_)
         return pd.DataFrame(values, index=self._training_rows[rows], columns=names)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
