@@ -42,7 +42,7 @@ class Choices(NamedTuple):
 def _scale(report: ExplanationReport, output: int | None) -> str:
     if not len(report.labels):
         target = report.model.domain.class_var
-        return "risk (log hazard ratio)" if target is None else target.name
+        return "log hazard ratio" if target is None else target.name
     return "log-odds" if output is None else f"log-odds of {report.labels[output]}"
 
 
