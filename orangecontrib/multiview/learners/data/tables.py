@@ -13,6 +13,7 @@ from ...core.data.dataset import Dataset, Features
 from ...core.data.matrices import Matrix, columns_of, side_by_side
 from ...core.exceptions import numbered
 from ...core.targets import Survival
+from .formulas import as_text, with_names_as_text
 from .survival import as_targets
 
 
@@ -54,7 +55,8 @@ class TableFeatures(Features):
         targets = self.class_var if isinstance(self.class_var, tuple) else (self.class_var,)
         taken = [variable.name for variable in (*self.attributes, *targets, *self.meta_variables)]
         sparse = bool(self.attributes) and sp.issparse(self.native)
-        new = [ContinuousVariable(name, sparse=sparse) for name in numbered([*taken, *names])[len(taken) :]]
+        unique = numbered([*taken, *names])[len(taken) :]
+        new = [ContinuousVariable(as_text(name), sparse=sparse) for name in unique]
         return replace(self, attributes=(*new, *self.attributes), native=side_by_side(values, self.native))
 
     @property
@@ -114,7 +116,7 @@ def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray
         position.update((variable.name, i) for i, variable in enumerate(added))
     cells = cells[:, [position[variable.name] for variable in domain.attributes]]
     table = Table.from_numpy(
-        domain,
+        with_names_as_text(domain, new_columns),
         cells,
         columns(domain.class_vars, float),
         columns(domain.metas, object),
@@ -135,13 +137,13 @@ def labelled_table(
 ) -> Table:
     """A table of results: numeric columns, and metas of text that say what each row is."""
     domain = Domain(
-        [ContinuousVariable(column, number_of_decimals=decimals) for column in columns],
+        [ContinuousVariable(as_text(column), number_of_decimals=decimals) for column in columns],
         metas=[*map(StringVariable, texts)],
     )
     table = Table.from_numpy(
         domain,
         np.array(numbers, dtype=float, order="C"),
-        metas=np.array([*texts.values()], dtype=object).T.copy(),
+        metas=np.array([[*map(as_text, cells)] for cells in texts.values()], dtype=object).T.copy(),
     )
     table.name = name
     return table
