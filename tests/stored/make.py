@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from Orange import classification
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Table
 from Orange.preprocess import Impute, Normalize
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -22,8 +22,10 @@ from sklearn.naive_bayes import GaussianNB
 from orangecontrib import multiview
 from orangecontrib.multiview import estimators
 from orangecontrib.multiview.core.stacking.build import COMBINERS
+from orangecontrib.multiview.learners.data.predictions import with_metas
 
 from ..apis import as_table, two_views
+from ..core.survival.cohorts import follow
 from .reading import predictions, read_frame
 
 
@@ -70,8 +72,15 @@ def orange_models(data):
     }
     models = {name: learner(data) for name, learner in learners.items()}
     numeric = multiview.assign_views(data, [["a_2", "a_3"], "b_*"], target="a_1")
+    survival = multiview.assign_views(
+        with_metas(data, [(ContinuousVariable("years"), np.exp(np.nan_to_num(data.get_column("a_1"))))]),
+        duration="years",
+        event="y",
+        event_value=["c0", "c1"],
+    )
     return models | {
         "stack for numbers": stack()(numeric),
+        "stack for survival": stack()(survival),
         "boosting for numbers": learners["boosting"](numeric),
         "stack of 10000 rows": stack()(multiview.assign_views(as_table(*long_data(3)), {"a": "a_1"})),
     }
@@ -83,11 +92,18 @@ def long_data(n_classes):
     return X[["a_1"]].round(1), y
 
 
+def curved_survival():
+    """A risk that a Cox model cannot follow, so that Auto for numbers joins it."""
+    X, _ = two_views(120)
+    return X, follow(X["a_1"].sub(0.5).abs().to_numpy() * 2 - 2, np.random.default_rng(0))
+
+
 def scikit_learn_models(X, y):
     views, logistic = {"a": "a_*", "b": "b_*"}, LogisticRegression()
     return {
         "classifier": estimators.MultiViewStackingClassifier(views).fit(X, y),
         "regressor": estimators.MultiViewStackingRegressor(views).fit(X, pd.factorize(y)[0] * 1.0),
+        "survival estimator": estimators.MultiViewStackingSurvival(views).fit(*curved_survival()),
         "paper": estimators.MultiViewStacking([[0, 1], [2, 3]], [logistic, GaussianNB()], logistic, 3).fit(
             X, y
         ),

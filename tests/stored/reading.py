@@ -8,6 +8,7 @@ from Orange.data import Domain
 DEFAULT_MODELS = """
     stack stack-for-numbers stack-of-10000-rows stack-with-a-preprocessor stack-of-ensembles boosting
     boosting-for-numbers forest chunks classifier regressor classifier-of-10000-rows chunk-classifier
+    stack-for-survival survival-estimator
 """.split()  # noqa: SIM905
 
 
