@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -74,14 +75,23 @@ class FrameFeatures(Features):
 
     @cached_property
     def numbers(self) -> Matrix:
-        all_numeric = all(dtype.kind in "biuf" for dtype in self.native.dtypes)
-        if all_numeric and self.categories.keys().isdisjoint(self.names):
+        kinds = zip(self.native.dtypes, self.names, strict=True)
+        plain = np.array(
+            [dtype.kind in "biuf" and name not in self.categories for dtype, name in kinds], bool
+        )
+        if plain.all():
             return self.native.to_numpy(dtype=float, na_value=np.nan)
-        return np.column_stack([self._column(i, name) for i, name in enumerate(self.names)])
+        # A few clinical categories must not make thousands of genes go one column at a time.
+        cells = np.empty(self.native.shape)
+        cells[:, plain] = self.native.iloc[:, plain].to_numpy(dtype=float, na_value=np.nan)
+        for position in np.flatnonzero(~plain).tolist():
+            cells[:, position] = self._column(position, self.names[position])
+        return cells
 
     @property
     def levels(self) -> tuple[int, ...]:
-        return tuple(len(self.categories.get(name, ())) for name in self.names)
+        counts = {name: len(values) for name, values in self.categories.items()}
+        return tuple(map(counts.get, self.names, repeat(0)))
 
     def _column(self, position: int, name: str) -> np.ndarray:
         column = self.native.iloc[:, position]

@@ -10,8 +10,10 @@ from ...core.data.text import FEW_CATEGORIES, labels, signs_agree, spelling_key
 from ...core.exceptions import counted, quoted
 from ...core.views.detection import grouped
 from ..views.marks import marks_of, views_by_column
+from ..views.survival import notes_on_follow_up
 from .cells import is_word_count, values_of
 from .roles import likely_subjects, likely_time
+from .survival import endpoints_of
 
 
 def suspect_columns(data: Table) -> list[str]:
@@ -25,9 +27,9 @@ def suspect_columns(data: Table) -> list[str]:
     Returns
     -------
     list of str
-        Sentences on columns that look like a subject, an ID or a time but are not treated so, on features
-        that all but give the target away, on categories and classes that are spelled nearly alike, and on
-        rows that have no target.
+        Sentences on columns that look like a subject, an ID or a time but are not treated so, on a
+        follow-up time that is used as the time or as a feature, on features that all but give the target
+        away, on categories and classes that are spelled nearly alike, and on rows that have no target.
 
     Examples
     --------
@@ -35,13 +37,18 @@ def suspect_columns(data: Table) -> list[str]:
     >>> suspect_columns(assign_views(Table("iris")))
     []
     """
-    return doubts_about(data) + (_notes_on_target(data) if data.domain.class_var else [])
+    return doubts_about(data) + (_notes_on_target(data) if _target(data) else [])
+
+
+def _target(data: Table) -> Variable | None:
+    """Of survival's two targets, the duration tells more."""
+    return endpoints.duration if (endpoints := endpoints_of(data.domain)) else data.domain.class_var
 
 
 def doubts_about(data: Table) -> list[str]:
     """The sentences on the columns beside the target, which scripts get as warnings."""
     marks, domain = marks_of(data.domain), data.domain
-    in_views, target = views_by_column(marks.views), domain.class_var and domain.class_var.name
+    in_views, target = views_by_column(marks.views), (outcome := _target(data)) and outcome.name
     counters = _counting_rows(data)
     found = likely_subjects(data, target, in_views) if marks.group is None else []
     features = [
@@ -55,8 +62,10 @@ def doubts_about(data: Table) -> list[str]:
     notes += subject_notes([name for name in found if name not in in_views and name != marks.time])
     if not marks.roles and (time := likely_time(data)) and (names_timestamp(time) or names_day(time)):
         notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
+    notes += notes_on_follow_up(data, marks.time, in_views)
     if target:
-        leaks = (domain.attributes[i].name for i in giveaways(data.X, data.Y, domain.has_discrete_class))
+        column = data.get_column(target)
+        leaks = (domain.attributes[i].name for i in giveaways(data.X, column, domain.has_discrete_class))
         notes += giveaway_notes(target, [name for name in leaks if name in in_views])
     categories = {v.name: v.values for v in domain.attributes if v.is_discrete and v.name in in_views}
     return notes + twin_category_notes(categories)
@@ -69,7 +78,7 @@ def _notes_on_target(data: Table) -> list[str]:
         if len(alike) > 1 and all(signs_agree(alike[0], value) for value in alike):
             how = "capitals" if len({value.casefold() for value in alike}) == 1 else "spelling"
             notes.append(f"Classes differ only in {how}: {quoted(alike)}. Merge them in Edit Domain.")
-    if unknown := int(np.isnan(data.Y).sum()):
+    if unknown := int(np.isnan(data.Y).reshape(len(data), -1).any(axis=1).sum()):
         verb = "has" if unknown == 1 else "have"
         notes.append(f"{counted(unknown, 'row')} of {len(data)} {verb} no target, and cannot be learnt from.")
     return notes

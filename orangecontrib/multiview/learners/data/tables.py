@@ -12,7 +12,9 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from ...core.data.dataset import Dataset, Features
 from ...core.data.matrices import Matrix, columns_of, side_by_side
 from ...core.exceptions import numbered
+from ...core.targets import Survival
 from .formulas import as_text, with_names_as_text
+from .survival import as_targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class TableFeatures(Features):
 
     attributes: tuple[Variable, ...]
     native: Matrix
-    class_var: Variable
+    class_var: Variable | tuple[Variable, ...]  # survival has two
     meta_variables: tuple[Variable, ...]
     metas: Matrix
     ids: np.ndarray
@@ -31,7 +33,7 @@ class TableFeatures(Features):
         """The table's features."""
         cells, metas = (part.tocsr() if sp.issparse(part) else part for part in (table.X, table.metas))
         return cls(
-            table.domain.attributes, cells, table.domain.class_var, table.domain.metas, metas, table.ids
+            table.domain.attributes, cells, target_of(table.domain), table.domain.metas, metas, table.ids
         )
 
     @cached_property
@@ -50,7 +52,8 @@ class TableFeatures(Features):
         return replace(self, attributes=attributes, native=columns_of(self.native, columns))
 
     def after(self, names: Sequence[str], values: np.ndarray) -> Self:
-        taken = [variable.name for variable in (*self.attributes, self.class_var, *self.meta_variables)]
+        targets = self.class_var if isinstance(self.class_var, tuple) else (self.class_var,)
+        taken = [variable.name for variable in (*self.attributes, *targets, *self.meta_variables)]
         sparse = bool(self.attributes) and sp.issparse(self.native)
         unique = numbered([*taken, *names])[len(taken) :]
         new = [ContinuousVariable(as_text(name), sparse=sparse) for name in unique]
@@ -72,7 +75,7 @@ class TableFeatures(Features):
         metas = self.metas.copy()
         if metas.shape[1] != len(domain.metas):
             metas = np.tile(np.array([meta.Unknown for meta in domain.metas], dtype=object), (len(self), 1))
-        y = np.full(len(self), np.nan) if y is None else y.astype(float)
+        y = np.full((len(self), len(domain.class_vars)), np.nan) if y is None else y.astype(float)
         return Table.from_numpy(domain, self.native.copy(), y, metas, weights, ids=self.ids)
 
 
@@ -81,7 +84,13 @@ def as_table(data: Dataset) -> Table:
     features = data.features
     assert isinstance(features, TableFeatures)
     domain = Domain(features.attributes, features.class_var, features.meta_variables)
-    return features.table(domain, data.y, data.weights)
+    y = as_targets(data.y, domain) if isinstance(data.target, Survival) else data.y
+    return features.table(domain, y, data.weights)
+
+
+def target_of(domain: Domain) -> Variable | tuple[Variable, ...]:
+    """The domain's one target, or the two of survival."""
+    return domain.class_vars if len(domain.class_vars) > 1 else domain.class_var
 
 
 def rearranged(data: Table, domain: Domain, new_columns: Mapping[str, np.ndarray]) -> Table:

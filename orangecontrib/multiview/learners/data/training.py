@@ -13,12 +13,14 @@ from ...core.data.spellings import twin_class_notes
 from ...core.data.text import label
 from ...core.data.validation import training_set
 from ...core.splitters.rule import count_overlap
-from ...core.targets import Classes, Numbers
+from ...core.targets import Classes, Numbers, Survival, Target
 from ...core.views.selection import Views, coverage_notes, warn_of_coverage
 from ..views.assignment import columns_of_table, with_marks, with_numbers
 from ..views.marks import Marks, is_left_out, span_of, views_by_column
+from ..views.survival import notes_on_follow_up
 from .cells import as_categories, as_subjects, has_missing_marks
 from .matching import Columns, with_columns
+from .survival import endpoints_of, outcome_columns
 from .tables import TableFeatures
 
 
@@ -42,10 +44,7 @@ class Training:
             raise ValueError("The data has no features.")
         data, rows = training_set(
             TableFeatures.of(table).select(used),
-            _known_targets(table),
-            Classes(np.array(domain.class_var.values, dtype=object))
-            if domain.has_discrete_class
-            else Numbers(),
+            *read_target(table),
             table.W.ravel() if table.has_weights() else None,
             (marks.group, as_categories(table, domain[marks.group])[1]) if marks.group else None,
             (marks.time, table.get_column(marks.time)) if marks.time else None,
@@ -70,6 +69,15 @@ def readable(data: Table, marks: Marks) -> Table:
     if sp.issparse(table.X) and not all(variable.sparse for variable in table.domain.attributes):
         return with_marks(table, marks)  # marks them as sparse, or preprocessors would make them dense
     return table
+
+
+def read_target(table: Table) -> tuple[np.ndarray, Target]:
+    """The target as floats, NaN where unknown, and its kind."""
+    domain = table.domain
+    if endpoints := endpoints_of(domain):
+        return outcome_columns(table, endpoints), Survival()
+    labels = np.array(domain.class_var.values, dtype=object) if domain.has_discrete_class else None
+    return _known_targets(table), Numbers() if labels is None else Classes(labels)
 
 
 def _known_targets(table: Table) -> np.ndarray:
@@ -103,7 +111,8 @@ def notes_on(data: Table, marks: Marks, passed: Collection[str] = ()) -> list[st
         if variable.name not in marks.roles and variable.name not in passed and not is_left_out(variable)
     ]
     classes = getattr(data.domain.class_var, "values", ())
-    return (coverage_notes(marks.views, features) if marks.views else []) + twin_class_notes(classes)
+    notes = coverage_notes(marks.views, features) if marks.views else []
+    return notes + twin_class_notes(classes) + notes_on_follow_up(data, marks.time, ())
 
 
 def located_views(table: Table, marks: Marks, pass_through: object = None) -> Views:

@@ -52,6 +52,7 @@ class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
     (5, 150, 3)
     """
 
+    _combiners = COMBINERS  # those that suit the target
     _trainer: Stack | None = None
     #: The views' scores. They outlast the training rows, which it takes to compute them.
     _view_scores: dict[str, float] | None = None
@@ -151,7 +152,7 @@ class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
         passed = [self._used[position] for position in self.stack.pass_through]
         features = TableFeatures.of(training).select(passed).after(names, values)
         unmarked = [marked(variable, [], None) for variable in features.attributes]
-        domain = Domain(unmarked, self.domain.class_var, self.domain.metas)
+        domain = Domain(unmarked, self.domain.class_vars, self.domain.metas)
         table = features.table(domain, training.Y, training.W)
         table.name = "Meta-features"
         return table
@@ -186,6 +187,9 @@ class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
             predicted = inspection.predict_per_view(stack, predictions, features.select(stack.pass_through))
             combined = stack.combine(predictions, features)
         predicted[numbered([*predicted, "Stack"])[-1]] = combined
+        return self._with_predictions(data, predicted)
+
+    def _with_predictions(self, data: Table, predicted: dict[str, np.ndarray]) -> Table:
         return with_predictions(data, self.domain.class_var, predicted)
 
     def compare_combiners(self, progress_callback: Progress = no_progress) -> Table:
@@ -197,7 +201,7 @@ class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
             A row for each combiner, with its loss and its score.
         """
         own = self.stack.combinations.combiner
-        combiners = [*COMBINERS.values(), *([own] if isinstance(own, MetaLearner) else [])]
+        combiners = [*self._combiners.values(), *([own] if isinstance(own, MetaLearner) else [])]
         numbers = self._cross_validation.compare(combiners, progress_callback)
         columns = self.stack.held_out.data.target.headings
         return labelled_table("Combiners", columns, numbers, {"Combiner": [each.name for each in combiners]})
