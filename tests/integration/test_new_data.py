@@ -28,7 +28,7 @@ from tests.apis import VIEWS, as_table, two_views
 
 pytestmark = pytest.mark.filterwarnings(
     "error::orangecontrib.multiview.core.exceptions.ViewWarning",
-    "ignore:All but gives the target 'y' away. 'a_kind'",  # it does, so that a wrong match shows
+    "ignore:A feature all but gives the target 'y' away. 'a_kind'",  # it does, so that a wrong match shows
 )
 
 

@@ -23,7 +23,11 @@ def subject_notes(columns: Sequence[str]) -> list[str]:
 def giveaway_notes(target: str, features: Sequence[str]) -> list[str]:
     """On features that are nearly a copy of the target."""
     advice = "Leave it out, unless it is known before the target is."
-    return [f"All but gives the target '{target}' away: {quoted(features)}. {advice}"] if features else []
+    return (
+        [f"A feature all but gives the target '{target}' away: {quoted(features)}. {advice}"]
+        if features
+        else []
+    )
 
 
 def twin_category_notes(categories: Mapping[str, Sequence[str]]) -> list[str]:

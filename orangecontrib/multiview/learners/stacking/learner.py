@@ -160,9 +160,9 @@ class MultiViewStackingLearner(EngineLearner):
         if self.remembered is not None:
             return self.remembered.complete(marks, data)
         if not marks.views:
-            raise ValueError(
-                "The data has no views. Put View Splitter before this learner, or call assign_views."
-            )
+            error = ValueError("The data has no views. Put View Splitter before this learner.")
+            error.add_note("In a script, call assign_views.")
+            raise error
         return marks
 
     def _settings(self, views: Mapping[str, Any]) -> Settings:
