@@ -12,13 +12,14 @@ from ..core.base import seed_from
 from ..core.data.dataset import Features
 from ..core.stacking import inspection
 from ..core.stacking.stack import Stack
+from ..core.targets import Target
 from ..core.views.absent import check_absent_choice
 from ..core.views.selection import Columns
 from ..persistence import Saved
 from .explanation import Explaining
 from .params import learners_in, nested_parameters, with_parameter
 from .prediction import PredictingSets
-from .validation import FitInput
+from .validation import FitInput, read_target
 
 
 class BaseStacking(Explaining, Saved, BaseEstimator):
@@ -39,6 +40,9 @@ class BaseStacking(Explaining, Saved, BaseEstimator):
     @property
     def _predicts_classes(self) -> bool:
         return isinstance(self, ClassifierMixin)
+
+    def _read_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, Target]:
+        return read_target(y, n_rows, self._predicts_classes)
 
     def _role_columns(self) -> dict[str, Any]:
         """The columns of X that hold the group and the time."""
@@ -63,7 +67,7 @@ class BaseStacking(Explaining, Saved, BaseEstimator):
         self
         """
         check_absent_choice(self.absent)
-        given = FitInput(X, y, sample_weight, groups, time, self._predicts_classes, self._role_columns())
+        given = FitInput(X, y, sample_weight, groups, time, self._read_target, self._role_columns())
         stack, used = self._build(given.columns)
         data, rows, layout = given.dataset(used, self._learners_take_arrays)
         self.stack_ = stack.fit(data, seed_from(self.random_state))
