@@ -44,7 +44,11 @@ def plain(value):
 def shown(widget):
     """What a widget shows but does not send."""
     if widget.name == "Per-View Evaluation":
-        return {"verdict": widget.verdict.text(), "subsets": plain(widget.evaluation.best_subsets)}
+        evaluation = widget.evaluation
+        found = {"verdict": widget.verdict.text(), "subsets": plain(evaluation.best_subsets)}
+        if "IBS" in evaluation.score_names:
+            found["log-rank p"] = evaluation.risk_groups().p_value
+        return found
     if widget.name == "Confusion Matrix":
         model = widget.selected_learner[0]
         results, classes = widget.results, widget.results.domain.class_var.values
@@ -53,6 +57,8 @@ def shown(widget):
         return {"model": results.learner_names[model], "errors": errors}
     if widget.name == "Multi-View Stacking":
         return {"combiners": plain(widget.fit.combiners)}
+    if widget.name == "View Splitter":
+        return {"information": [str(message) for message in widget.Information.active]}
     if widget.name == "Explain Stack" and widget.explanation:
         return {"leading": plain(widget.explanation.importance_table(widget.test_stability)[: widget.count])}
     return {}

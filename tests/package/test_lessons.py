@@ -200,3 +200,16 @@ def test_omics_files_give_biomarkers_and_a_model_that_travels(canvas):
     assert accuracy["species"] == pytest.approx(accuracy["metabolites"], abs=0.04)
     here, there = (lesson.nodes[title]["Summary"]["species"] for title in ("First cohort", "Second cohort"))
     assert here["Columns"] - there["Columns"] == lesson.figure("lacks {} species")
+
+
+def test_too_few_deaths_to_show_that_omics_add_to_the_clinic(canvas):
+    lesson = Lesson(canvas, "9-survival")
+    evaluation = lesson.nodes["Per-View Evaluation"]
+    assert "49 of 320 rows have the event." in lesson.nodes["View Splitter"]["information"]
+    concordance = column(evaluation["Scores"], "Harrell's C")
+    assert concordance["Stack"] == lesson.about("a C of about {}")
+    assert concordance["clinical"] == lesson.about("the clinical view about {}")
+    assert "show no clear gain over clinical" in evaluation["verdict"]
+    assert evaluation["log-rank p"] < 0.05
+    weights = column(lesson.nodes["Multi-View Stacking"]["Member Weights"], "Weight")
+    assert weights["clinical / Auto"] > 4 * weights["gene / Auto"]

@@ -29,6 +29,8 @@ def test_it_shows_subjects_time_and_gaps(canvas):
     assert widget.facts.text() == "490 rows from 7 subjects. The target, 'exercise', has 7 classes."
     choose(canvas, widget, "bikes")
     assert widget.facts.text() == "786 rows in time order. The target, 'rentals', is a number."
+    choose(canvas, widget, "breast")
+    assert widget.facts.text() == "320 rows. The duration is 'days', and the event is 'died'."
     choose(canvas, widget, "liver")
     assert texts_of(widget.views_model)[1][1:3] == [["blood", "4", "0"], ["exam", "3", "100"]]
     assert escape(SAMPLES["liver"].credit) in canvas.report(widget)

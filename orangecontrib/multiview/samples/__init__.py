@@ -27,6 +27,7 @@ class Sample:
     target: str
     group: str | None = None
     time: str | None = None
+    duration: str | None = None  # in survival data, whose target is then the event
 
     @property
     def views(self) -> dict[str, str]:
@@ -34,7 +35,7 @@ class Sample:
         return {view: f"{view}_*" for view in self.view_names}
 
     def read(self) -> pd.DataFrame:
-        """All columns: the views', and the target, group and time."""
+        """All columns: the views', and the target, group, time and duration."""
         dates = [self.time] if self.time else None
         return pd.concat([pd.read_csv(FOLDER / file, parse_dates=dates) for file in self.files], axis=1)
 
@@ -145,6 +146,17 @@ SAMPLES = {
             ("phone-accel", "phone-gyro", "watch-accel", "watch-gyro"),
             "activity",
             group="subject",
+        ),
+        Sample(
+            "breast",
+            "Breast cancer survival",
+            "How long will this patient live? The views are what the clinic records, and the activity of "
+            "genes and microRNAs in the tumour. Most patients were alive when they were last seen.",
+            "The Cancer Genome Atlas (TCGA), from Himel Mallick's R package IntegratedLearner. MIT licence.",
+            ("breast.csv.gz",),
+            ("clinical", "gene", "mirna"),
+            "died",
+            duration="days",
         ),
     )
 }

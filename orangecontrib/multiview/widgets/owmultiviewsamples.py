@@ -18,11 +18,13 @@ from .common.tables import cell, table_view, texts_of
 
 
 def _facts(sample: Sample, data: Table) -> str:
-    rows, target = counted(len(data), "row"), data.domain.class_var
+    rows, target = counted(len(data), "row"), data.domain[sample.target]
     if sample.group:
         rows += f" from {counted(len(data.domain[sample.group].values), 'subject')}"
     if sample.time:
         rows += " in time order"
+    if sample.duration:
+        return f"{rows}. The duration is '{sample.duration}', and the event is '{target.name}'."
     kind = f"has {len(target.values)} classes" if target.is_discrete else "is a number"
     return f"{rows}. The target, '{target.name}', {kind}."
 

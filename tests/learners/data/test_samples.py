@@ -30,7 +30,7 @@ SHAPES = {
 
 
 def test_names_that_workflows_may_hold_stay():
-    assert list_samples() == list(SHAPES)
+    assert list_samples() == [*SHAPES, "breast"]
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -45,6 +45,13 @@ def test_a_sample_comes_marked_and_survives_saving(name, tmp_path):
     assert data.attributes["Credit"] == SAMPLES[name].credit
     data[::20].save(path := str(tmp_path / "sample.tab"))
     assert marks_of(Table(path).domain) == marks
+
+
+def test_the_survival_sample_has_a_duration_and_an_event():
+    data = load_sample("breast")
+    assert [variable.name for variable in data.domain.class_vars] == ["days", "died"]
+    assert [len(columns) for columns in views_of(data).values()] == [4, 220, 140]
+    assert (len(data), data.get_column("died").sum()) == (320, 49)
 
 
 def test_each_file_belongs_to_a_sample_and_has_a_notice():
@@ -97,12 +104,15 @@ def test_scikit_learn_fits_every_sample_without_orange():
     code = """
 import sys
 from orangecontrib.multiview.estimators import MultiViewStackingClassifier, MultiViewStackingRegressor
+from orangecontrib.multiview.estimators import MultiViewStackingSurvival
 from orangecontrib.multiview.samples import SAMPLES
 
 for sample in SAMPLES.values():
     frame = sample.read()[::3]
     X, y = frame.filter(like="_"), frame[sample.target]
     kind = MultiViewStackingClassifier if y.dtype == object else MultiViewStackingRegressor
+    if sample.duration:
+        kind, y = MultiViewStackingSurvival, (y == "yes").to_frame().join(frame[sample.duration])
     assert kind(sample.views).fit(X, y).score(X, y) > 0.6, sample.name
 assert "Orange" not in sys.modules
 """

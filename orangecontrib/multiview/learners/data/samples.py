@@ -50,7 +50,13 @@ def load_sample(name: str) -> Table:
         order = frame[column].unique() if column == sample.target else None
         frame[column] = pd.Categorical(frame[column], order)
     data = assign_views(
-        table_from_frame(frame), sample.views, group=sample.group, time=sample.time, target=sample.target
+        table_from_frame(frame),
+        sample.views,
+        group=sample.group,
+        time=sample.time,
+        target=None if sample.duration else sample.target,
+        duration=sample.duration,
+        event=sample.target if sample.duration else None,
     )
     data.name = sample.title
     data.attributes = {"Name": sample.title, "Description": sample.description, "Credit": sample.credit}
