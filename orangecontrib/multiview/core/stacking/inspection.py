@@ -12,6 +12,9 @@ from .combiners.learned import MetaLearner, MetaModel
 from .combiners.meta_features import MetaFeatures
 from .model import FittedStack
 
+#: Where no class's share among a view's rows differs by this much, its accuracy is the plain one.
+NEGLIGIBLE_SHIFT = 0.01
+
 
 @dataclass(frozen=True)
 class FittedMember(Saved):
@@ -82,4 +85,7 @@ def as_in_all_rows(data: Dataset, rows: np.ndarray) -> np.ndarray:
     if not len(data.target.labels) or len(rows) in (0, len(data)):
         return np.ones(len(rows))
     y = data.y[rows]
-    return np.bincount(data.y)[y] / np.bincount(y)[y] * (np.ptp(y) > 0)
+    in_all, in_rows = (np.bincount(some, minlength=data.n_outputs) for some in (data.y, y))
+    if np.ptp(y) > 0 and np.abs(in_all / len(data) - in_rows / len(y)).max() < NEGLIGIBLE_SHIFT:
+        return np.ones(len(rows))
+    return in_all[y] / in_rows[y] * (np.ptp(y) > 0)
