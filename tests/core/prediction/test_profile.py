@@ -47,3 +47,10 @@ def test_ordinary_rows_are_seldom_flagged(kind, width, n_rows):
 def test_a_changed_scale_or_order_is_flagged(fault):
     cells = np.random.default_rng(0).lognormal(np.linspace(2, 9, 30), 0.7, (300, 30))
     assert UsualRange.fit(cells[:200], np.arange(30), None).excludes(fault(cells[200:])).mean() > 0.95
+
+
+def test_training_rows_that_lack_the_view_do_not_make_zeros_plausible():
+    sample = np.random.default_rng(0).normal(size=(200, 4))
+    sample[::2] = NAN
+    assert zeros_are_implausible(sample, np.ones(4, dtype=bool))
+    assert not zeros_are_implausible(np.nan_to_num(sample), np.ones(4, dtype=bool))

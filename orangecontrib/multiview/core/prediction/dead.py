@@ -43,5 +43,5 @@ def zeros_are_implausible(sample: Matrix, is_numeric: np.ndarray) -> bool:
         with np.errstate(over="ignore", invalid="ignore"):
             gaps = np.ma.maximum(values.min(axis=0), -values.max(axis=0))
             return bool(np.ma.filled(gaps > values.std(axis=0), False).any())
-    filled = (np.abs(sample) > 0).sum(axis=0)
-    return bool(np.log1p(-filled / (len(sample) + 1)).sum() < np.log(LEAST_CHANCE))
+    filled, known = (np.abs(sample) > 0).sum(axis=0), (~np.isnan(sample)).sum(axis=0)
+    return bool(np.log1p(-filled / (known + 1)).sum() < np.log(LEAST_CHANCE))

@@ -1,5 +1,6 @@
 """Evaluation on a separate table of test rows."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -7,14 +8,19 @@ from functools import partial
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table
 
+from ...core.data.dataset import Features
+from ...core.data.matrices import dense
 from ...core.data.spellings import first_spellings
 from ...core.data.text import labels
-from ...core.exceptions import quoted
+from ...core.exceptions import ViewWarning, quoted
+from ...core.prediction.profile import Profile, dead_view_notes
 from ...core.splitters import Fold
 from ...core.splitters.rule import split_time
+from ...core.stacking.stack import Stack
 from ...core.survival.outcomes import as_outcomes
 from ...core.views.absent import Needs
 from ...core.views.missing import check_whole_views
+from ...core.views.selection import VIEW_SEPARATOR
 from ..data.cells import values_of
 from ..data.matching import matched, transformed, with_spelling
 from ..data.survival import endpoints_of, outcome_columns
@@ -65,9 +71,35 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
         copies=extended(train.copies, fresh),
     )
     check_no_training_rows(data.features, table.ids, len(train))
+    data = replace(data, features=_without_dead_views(data.features, task))
     return replace(task, data=data, table=table, rows=np.arange(len(table))), Fold(
         np.arange(len(train)), fresh
     )
+
+
+def _without_dead_views(features: Features, task: Task) -> Features:
+    """Blank the test rows' views that the trained model would count as absent, and warn as it does."""
+    profile = Profile.fit(task.data, _innermost_views(task.stack))
+    if not (dead := profile.dead_rows(features)):
+        return features
+    for note in dead_view_notes(dead):
+        warnings.warn(note, ViewWarning, stacklevel=2)
+    assert isinstance(features, TableFeatures)
+    cells = np.array(dense(features.numbers))  # only dense training data has dead views
+    for view, rows in dead.items():
+        cells[np.ix_(rows, profile.never_zero[view])] = np.nan
+    return replace(features, native=cells)
+
+
+def _innermost_views(stack: Stack) -> dict[str, list[int]]:
+    views = {}
+    for member in (member for member in stack.members if not member.spans):
+        if isinstance(member.trainer, Stack):
+            for view, places in _innermost_views(member.trainer).items():
+                views[f"{member.view}{VIEW_SEPARATOR}{view}"] = [member.columns[place] for place in places]
+        else:
+            views[str(member.view)] = list(member.columns)
+    return views
 
 
 def _refuse_new(values: Collection[str]) -> None:
