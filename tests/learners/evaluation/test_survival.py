@@ -4,6 +4,7 @@ from sksurv import metrics
 from sksurv.compare import compare_survival
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
+from orangecontrib.multiview.core.exceptions import ViewWarning
 from orangecontrib.multiview.core.survival.outcomes import outcomes
 from orangecontrib.multiview.core.survival.scores import scored_times
 
@@ -95,3 +96,41 @@ def test_a_noise_view_that_only_the_frail_have_gets_no_credit():
     assert evaluation.absence.get_column("Harrell's C")[0] > 0.65
     assert score(evaluation, "Harrell's C", 1) == pytest.approx(0.5, abs=0.06)
     assert "predicts the target by itself" in evaluation.notes[0]
+
+
+def test_a_view_is_also_scored_on_the_rows_that_have_it():
+    X, y, _ = study(200)
+    X.loc[::3, "b_0":] = np.nan
+    evaluation = evaluate_views(marked(X, y), k=3)
+    ((size, value, low, high),) = evaluation.where_present.X
+    assert size == 133
+    assert 0.5 < low < value
+    assert score(evaluation, "Harrell's C", 1) < value < high
+    assert evaluation.where_present.domain.attributes[1].name == "Harrell's C"
+
+
+@pytest.mark.parametrize("having", [[], [0], [0, 1], range(1, 50)])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_view_that_few_test_rows_have_is_scored_on_those(having):
+    X, y, _ = study(150)
+    X.loc[X.index[100:].delete(list(having)), "b_0":] = np.nan
+    evaluation = evaluate_views(marked(X[:100], y[:100]), test_data=marked(X[100:], y[100:]))
+    ((size, value, _, _),) = evaluation.where_present.X
+    assert size == len(having)
+    if size > 2:
+        risks, tested = evaluation.results.predicted[1, 1:], y[101:]
+        assert value == pytest.approx(
+            metrics.concordance_index_censored(tested["event"], tested["duration"], risks)[0]
+        )
+
+
+def test_a_dead_view_in_test_data_counts_as_absent_as_it_does_for_the_model():
+    X, y, _ = study(200)
+    X.loc[150:, "b_0":] = 0
+    train, test = marked(X[:100], y[:100]), marked(X[100:], y[100:])
+    with pytest.warns(ViewWarning, match="'b' holds only zeros in 50 rows"):
+        evaluation = evaluate_views(train, test_data=test)
+    with pytest.warns(ViewWarning, match="'b' holds only zeros in 50 rows"):
+        assert evaluation.results.predicted[-1] == pytest.approx(MultiViewStackingLearner()(train)(test))
+    assert evaluation.where_present.X[0, 0] == 50
+    assert not np.isnan(test.X).any()

@@ -133,11 +133,20 @@ class Scoring:
         tested, every = self.design.tested, np.arange(len(self.y))
         known = np.where(counted[:, None], predictions, np.nan)
         parts = [every, *(np.delete(every, block) for block in self._blocks if counted[block].any())]
-        replicates = np.array([[summary_score(known[rows], tested.take(rows))] for rows in parts])
-        weights = as_in_all_rows(tested.take(self._cases), np.flatnonzero(counted[self._cases]))
-        cases = weights.sum() ** 2 / (weights @ weights or 1)  # unequal weights are worth fewer cases
-        (kind,) = (score for score in self.scores if score.name == self.target.headings[1])
-        return _interval(kind, float(replicates[0, 0]), self._margins(replicates)[0], cases)
+        place = [score.name for score in self.scores].index(self.target.headings[1])
+        own = self._cases[counted[self._cases]]
+        if self.scores[place].ranks:  # as in the main table, rows meet only those of their own fold
+            values = [
+                self.of_rows(predictions, rows[counted[rows]])[place] if counted[rows].any() else np.nan
+                for rows in parts
+            ]
+            cases = self.target.cases(predictions[own], self.y[own])[place]
+        else:
+            values = [summary_score(known[rows], tested.take(rows)) for rows in parts]
+            weights = as_in_all_rows(tested.take(self._cases), np.flatnonzero(counted[self._cases]))
+            cases = weights.sum() ** 2 / (weights @ weights or 1)  # unequal weights are worth fewer cases
+        margin = self._margins(np.array(values)[:, None])[0]
+        return _interval(self.scores[place], float(values[0]), margin, cases)
 
     def gains(self, difference: Replicates, reference: Replicates, cases: list[float]) -> Estimates:
         """Return differences of scores, signed so that a gain is positive.

@@ -19,7 +19,7 @@ class Survival(Target):
     A risk has a meaning only beside other risks, so a row's loss depends on the rows that come with it.
     """
 
-    kind, loss_name, headings = "survival", "partial likelihood", ("Cox loss", "C")
+    kind, loss_name, headings = "survival", "partial likelihood", ("Cox loss", "Harrell's C")
     all_scores = (
         Score("Harrell's C", "Harrell's C", ranks=True),
         Score("Uno's C", "Uno's C", ranks=True),

@@ -145,7 +145,7 @@ class ViewEvaluation:
 
     @property
     def where_present(self) -> Table | None:
-        """For each view that some rows lack, its accuracy or R2 on the rows that have it; or None."""
+        """For each view that some rows lack, its accuracy, R2 or C on the rows that have it; or None."""
         if not (found := self.comparison.where_present):
             return None
         name = self.comparison.scoring.target.headings[1]
