@@ -1,6 +1,8 @@
 """Survival data through the widgets."""
 
 import pytest
+from Orange.evaluation import CrossValidation
+from Orange.widgets.evaluate.owpredictions import OWPredictions
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views
 from orangecontrib.multiview.core.survival.outcomes import outcomes
@@ -67,7 +69,7 @@ def test_multi_view_stacking_fits_survival_and_refuses_a_combiner_of_classes(can
     widget = canvas.open(OWMultiViewStacking)
     canvas.send(widget.Inputs.data, assign_views(read(patients())))
     assert "Risk group" in canvas.output(widget.Outputs.explanations).domain
-    assert "Held-out C" in canvas.output(widget.Outputs.view_weights).domain
+    assert "Held-out Harrell's C" in canvas.output(widget.Outputs.view_weights).domain
     widget.compare_button.click()
     canvas.settle(widget)
     assert "Cox loss" in canvas.report(widget)
@@ -135,3 +137,25 @@ def test_explain_stack_works_on_the_risk(canvas):
     widget.explanation.find_stability()
     reliable = widget.explanation.importance_table(with_stability=True)[:2]
     assert set(reliable.get_column("Feature")) == {"clinical_a", "gene_a"}
+
+
+def test_oranges_predictions_works_on_known_subjects_and_a_test_on_them_is_refused(canvas):
+    frame = patients()
+    data = assign_views(read(frame.assign(who=[f"p{i // 2}" for i in range(len(frame))])), group="who")
+    learner = MultiViewStackingLearner(known_subjects="error")
+    model, widget = learner(data[::2]), canvas.open(OWPredictions)
+    canvas.send(widget.Inputs.data, data[1::2])
+    canvas.send(widget.Inputs.predictors, model, 1)
+    assert not widget.Error.predictor_failed.is_shown()
+    assert widget.predictors[0].results.unmapped_predicted == pytest.approx(model(data.X[1::2]))
+    with pytest.raises(ValueError, match="too good for new subjects"):
+        CrossValidation(k=2, stratified=False)(data, [learner], suppresses_exceptions=False)
+
+
+def test_per_view_evaluation_scores_a_view_that_some_rows_lack(canvas):
+    frame = patients()
+    frame.loc[::3, frame.columns.str.startswith("gene")] = float("nan")
+    widget = canvas.open(OWPerViewEvaluation, {"k": 3})
+    canvas.send(widget.Inputs.data, assign_views(read(frame)))
+    assert widget.evaluation.where_present.get_column("Harrell's C")[0] > 0.55
+    assert "on only the rows that have the view" in canvas.report(widget)

@@ -1,11 +1,13 @@
 """Notices when a model is scored on subjects that it was trained on.
 
-Test and Score gives a model rows with their targets, and Predictions does not. The subjects are read from
-the training table, which a saved model does not keep.
+Test and Score gives a model rows with their targets, and Predictions does not, except for survival. The
+subjects are read from the training table, which a saved model does not keep.
 """
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from types import FrameType
 
 import numpy as np
 from Orange.base import Learner
@@ -18,6 +20,7 @@ from .cells import as_categories
 CHOICES = ("warn", "error", "allow")
 #: The title of the widgets' switch, which the error names.
 SWITCH = "Allow scoring on known subjects"
+PREDICTIONS_WIDGET = "Orange.widgets.evaluate.owpredictions"
 
 
 def check_known_subjects_choice(choice: object) -> None:
@@ -36,6 +39,10 @@ def check_subjects(training: Table, data: Table, group: str, choice: str, learne
         return
     if np.array_equal(data.ids, training.ids):
         return  # the training score was asked for, which nobody takes for a score on new subjects
+    if len(data.domain.class_vars) > 1 and any(
+        frame.f_globals.get("__name__") == PREDICTIONS_WIDGET for frame in _callers()
+    ):
+        return  # that widget hides a single target from the model, but not the two of survival
     known, tested = _subjects(training, group), _subjects(data, group)
     if not (count := int(np.sum(first_spellings([*known, *tested])[len(known) :] < len(known)))):
         return
@@ -68,7 +75,11 @@ def _is_inside_a_fit() -> bool:
 
     No figure is shown then, and Orange would swallow an error and train on uninitialised memory.
     """
+    return any(frame.f_code is Learner.__call__.__code__ for frame in _callers())
+
+
+def _callers() -> Iterator[FrameType]:
     frame = inspect.currentframe()
-    while frame is not None and frame.f_code is not Learner.__call__.__code__:
+    while frame is not None:
+        yield frame
         frame = frame.f_back
-    return frame is not None
