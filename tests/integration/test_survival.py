@@ -349,7 +349,7 @@ def test_the_models_tables():
     explained = model.explain()
     assert [v.name for v in explained.domain.metas][-2:] == ["Stack: risk", "Risk group"]
     assert explained.domain.class_vars == model.domain.class_vars
-    assert model.weights_table().get_column("Held-out C").min() > 0.6
+    assert model.weights_table().get_column("Held-out Harrell's C").min() > 0.6
     assert model.compare_combiners().get_column("Combiner").tolist() == ["pool", "average"]
     assert model.view_models["a"].predict_survival_function(as_table(X), 1).shape == (150, 1)
     assert model.align(explained).Y.tolist() == explained.Y.tolist()
@@ -380,3 +380,10 @@ def test_awkward_cohorts_give_valid_curves(seed):
     assert np.isfinite(fitted.risks(X)).all()
     assert ((curves >= 0) & (curves <= 1)).all()
     assert (np.diff(curves) <= 0).all()
+
+
+@pytest.mark.parametrize(("name", "is_doubted"), [("censored", True), ("is_alive", True), ("died", False)])
+def test_an_event_that_is_named_like_its_absence_is_pointed_out(recwarn, name, is_doubted):
+    X, y, _ = study(60)
+    MultiViewStackingSurvival(VIEWS).fit(X, pd.DataFrame({name: y["event"], "years": y["duration"]}))
+    assert any(f"1 in '{name}' is read as the event" in str(each.message) for each in recwarn) == is_doubted

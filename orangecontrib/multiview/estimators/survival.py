@@ -1,5 +1,6 @@
 """Multi-view stacking of survival as a scikit-learn estimator."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,11 @@ import pandas as pd
 
 from ..core.adapters.survival import survival_trainer
 from ..core.data.arrays import as_numbers
+from ..core.exceptions import ViewWarning
 from ..core.stacking.build import Settings
 from ..core.stacking.stack import Stack
 from ..core.survival import stacking
+from ..core.survival.names import may_mean_no_event
 from ..core.survival.outcomes import as_outcomes
 from ..core.survival.scores import harrell_c
 from ..core.targets import Survival, Target
@@ -138,4 +141,11 @@ def read_outcomes(y: Any, n_rows: int) -> np.ndarray:
     y = one_per_row(y, n_rows, "y")
     # Only a field of booleans is sure to be the event. Without one, the order decides.
     event, duration = names[::-1] if y[names[1]].dtype == bool != y[names[0]].dtype else names
+    if may_mean_no_event(event):  # no error, as scikit-survival's own data sets call the event "cens"
+        warnings.warn(
+            f"True or 1 in '{event}' is read as the event having happened, though the name may say the "
+            "opposite. If it marks the rows without an event, negate it. Name it 'event' to confirm.",
+            ViewWarning,
+            stacklevel=2,
+        )
     return np.column_stack([as_numbers(pd.Series(y[name]), name) for name in (duration, event)])

@@ -36,6 +36,11 @@ def is_about_survival(name: str, surely: bool = False) -> bool:
     return words <= _KNOWN and bool(words & (_OF_SURVIVAL | _OF_EVENT) if surely else words - _FILLERS)
 
 
+def may_mean_no_event(name: str) -> bool:
+    """Return whether a column is named like "censored" or "alive", so that 1 may stand for no event."""
+    return bool(_words(name) & _OF_CENSORING)
+
+
 def is_follow_up_name(name: str) -> bool:
     """Return whether a name by itself says that the column is a time to an event, as "OS.time" does."""
     words = _words(name)
@@ -63,7 +68,7 @@ def endpoint_pairs(durations: Sequence[str], events: Sequence[str]) -> list[tupl
 def likely_event_value(name: str, values: Sequence[str]) -> str | None:
     """Return the value of a column that stands for the event, or None unless the words leave no doubt."""
     words, meanings = set().union(*map(_words, values)), [*map(_meaning, values)]
-    if words <= _BARE_ANSWERS and _words(name) & _OF_CENSORING:
+    if words <= _BARE_ANSWERS and may_mean_no_event(name):
         return None
     if all(map(str.isdigit, words)) and not words <= _BARE_ANSWERS:
         return None  # 1 and 2 are coded both ways
