@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QGraphicsSimpleTextItem
 from Orange.base import Model
 from Orange.classification import NaiveBayesLearner
-from Orange.data import Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, views_of
 from orangecontrib.multiview.widgets.explanation.pages import _steps
@@ -110,3 +110,15 @@ def test_names_stay_text(canvas):
     widget.model.name = "<b>x"
     assert "<b>x</b>" in texts(widget)
     assert "<b>x" not in canvas.report(widget)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_feature_with_two_categories_names_the_one_that_raises_the_target(canvas, sign):
+    generator = np.random.default_rng(0)
+    codes, noise = np.arange(60) % 2, generator.normal(size=(2, 60))
+    features = [DiscreteVariable("sex", ("female", "male")), ContinuousVariable("gene")]
+    table = Table.from_numpy(
+        Domain(features, ContinuousVariable("y")), np.c_[codes, noise[0]], 3 * sign * codes + noise[1]
+    )
+    shown = texts(opened(canvas, assign_views(table, {"clinical": "sex", "genes": "gene"})))
+    assert {"female", "male"} & set(shown) == {"male" if sign > 0 else "female"}

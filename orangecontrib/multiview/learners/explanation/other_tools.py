@@ -22,6 +22,7 @@ class Inspectable(Model):
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_classes)
+            The classes are those of the table's target if it has one, and else the model's.
         """
         return self(data, Model.Probs)
 

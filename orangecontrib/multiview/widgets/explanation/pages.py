@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from AnyQt.QtGui import QColor
+from Orange.data import Variable
 
 from ...core.exceptions import counted
 from ...core.explanation.stability import LEAST_STABILITY
@@ -59,7 +60,10 @@ def model_page(report: ExplanationReport, choices: Choices, with_stability: bool
     colours = [QColor(legend[report.views[i]]) for i in top]
     columns = {"": [number(size, sizes.max()) for size in sizes[top]]}
     outputs = found.sizes[top].argmax(axis=1) if choices.output is None else [choices.output] * len(top)
-    trends = [_trend(direction) for direction in found.directions[top, outputs]]
+    trends = [
+        _trend(direction, report.features.attributes[i])
+        for i, direction in zip(top, found.directions[top, outputs], strict=True)
+    ]
     if choices.output is None:
         columns["Matters most to"] = [shortened(report.labels[output]) for output in outputs]
         columns["Favours it when"] = trends
@@ -88,11 +92,13 @@ def model_page(report: ExplanationReport, choices: Choices, with_stability: bool
     return Page(draw, caption, names)
 
 
-def _trend(direction: float) -> str:
+def _trend(direction: float, feature: Variable) -> str:
     if np.isnan(direction):
         return "by category"
     if abs(direction) < LEAST_TREND:
         return "no trend"
+    if feature.is_discrete:  # with a direction, it has two categories
+        return shortened(feature.values[-1 if direction > 0 else 0])
     return "\N{BLACK UP-POINTING TRIANGLE} high" if direction > 0 else "\N{BLACK DOWN-POINTING TRIANGLE} low"
 
 
