@@ -23,7 +23,7 @@ from ..core.data.arrays import (
 from ..core.data.dataset import Dataset, Features
 from ..core.data.dates import AmbiguousDatesError, look_like_dates, parsed_dates
 from ..core.data.doubts import warn_of
-from ..core.data.matrices import columns_of
+from ..core.data.matrices import columns_of, dense
 from ..core.data.spellings import first_spellings, match_columns
 from ..core.data.text import labels
 from ..core.data.validation import training_set
@@ -125,7 +125,7 @@ class Layout(Saved):
             return ArrayFeatures(
                 checked(cells.to_numpy()) if isinstance(cells, pd.DataFrame) else cells, names
             )
-        frame = pd.DataFrame(cells.toarray() if sp.issparse(cells) else cells)
+        frame = pd.DataFrame(dense(cells))
         return FrameFeatures(
             frame.set_axis([self.frame_labels[i] for i in self.used], axis=1), self.categories
         )

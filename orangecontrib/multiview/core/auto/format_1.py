@@ -12,7 +12,7 @@ from ...persistence import Saved
 from ..adapters.tree_sum import TreeSum, boosted_nodes
 from ..data.dataset import Features
 from ..data.encoding import Completion
-from ..data.matrices import Matrix, chunks
+from ..data.matrices import Matrix, chunks, dense
 from .scaling import _Counts
 
 FARTHEST_COMPRESSED, FARTHEST_PLAIN = 6, 1000
@@ -44,7 +44,7 @@ class _Standard(Saved):
         return points
 
     def __call__(self, cells: Matrix) -> np.ndarray:
-        points = self._shaped(cells.toarray() if sp.issparse(cells) else cells)
+        points = self._shaped(dense(cells))
         points -= self.means
         points *= self.gains
         farthest = FARTHEST_COMPRESSED if self.compress else FARTHEST_PLAIN

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ...persistence import Saved
-from ..data.matrices import Matrix, chunks, columns_of, dense, sparse
+from ..data.matrices import Matrix, chunks, columns_of, dense, sparse, squared_lengths
 
 #: A column with no more than this share of values other than zero is mostly zero.
 DENSEST_SPARSE_COLUMN = 0.2
@@ -160,7 +160,7 @@ class _Counts(Saved):
         cells = _without_zeros(cells)
         sizes = np.logaddexp(0, np.log(np.abs(cells.data)) - np.log(self.unit))  # log1p, without overflow
         cells.data = np.sign(cells.data) * sizes * self.rarity[cells.indices]
-        lengths = np.sqrt(np.asarray(cells.multiply(cells).sum(axis=1)).ravel())
+        lengths = np.sqrt(squared_lengths(cells))
         cells.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(cells.indptr))
         return cells
 

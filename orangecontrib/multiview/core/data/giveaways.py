@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from .matrices import Matrix
+from .matrices import Matrix, dense
 from .text import FEW_CATEGORIES
 
 #: All columns are screened on a few rows, and those that stand out are checked on many.
@@ -25,7 +25,7 @@ def giveaways(cells: Matrix, y: np.ndarray, has_classes: bool) -> list[int]:
         sample = cells[np.ix_(some, found)]
         for start in range(0, len(found), step):
             block = sample[:, start : start + step]
-            block = (block.toarray() if sp.issparse(block) else block).astype(float)
+            block = dense(block).astype(float)
             kept.append(_telling(block, y[some], has_classes, screening=count == SCREENED_ROWS))
         found = found[np.concatenate(kept)] if kept else found
     return found.tolist()

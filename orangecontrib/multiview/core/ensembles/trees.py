@@ -16,6 +16,7 @@ from ..base import Predictor, PredictorWrapper, Prepared, Trainer, TrainerWrappe
 from ..data.arrays import ArrayFeatures
 from ..data.dataset import Dataset, Features
 from ..data.encoding import Completion
+from ..data.matrices import dense
 from ..views.missing import with_prior_for_empty_rows
 
 #: scikit-learn's trees compute in float32, and take values within 1e-7 of each other for equal.
@@ -35,9 +36,7 @@ class TreeColumns(Saved):
         """Learn from `data`. Sparse columns are not shifted."""
         completion = Completion.fit(data)
         cells = completion(data.features)
-        low, high = (
-            np.ravel(end.toarray() if sp.issparse(end) else end) for end in (cells.min(0), cells.max(0))
-        )
+        low, high = (np.ravel(dense(end)) for end in (cells.min(0), cells.max(0)))
         span = high - low
         narrow = span < np.maximum(NARROWEST_RANGE, NARROWEST_RELATIVE_RANGE * np.abs(low))
         narrow &= span > 1e-12 * np.abs(low) + 1e-300  # less is a constant's rounding

@@ -16,6 +16,7 @@ from scipy.special import ndtr
 
 from ..data.dataset import Dataset
 from ..data.encoding import Completion
+from ..data.matrices import dense
 from ..parallel import Progress
 from ..splitters.rule import split_time
 from .design import Design, is_shared, units_of
@@ -149,7 +150,7 @@ class _Screen:
         for start in range(0, len(view), width):
             part = self.data.select(view[start : start + width])
             cells = self.means @ Completion.fit(part)(part.features)
-            cells = cells.toarray() if sp.issparse(cells) else cells
+            cells = dense(cells)
             cells /= np.maximum(np.abs(cells).max(axis=0), 1e-300)  # so that squares cannot overflow
             for _ in range(2):  # the second time without the outliers' pull
                 spreads = cells.std(axis=0)

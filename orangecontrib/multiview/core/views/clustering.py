@@ -1,9 +1,8 @@
 """Groups of correlated columns, for data that has no natural views. The target is never looked at."""
 
 import numpy as np
-import scipy.sparse as sp
 
-from ..data.matrices import Matrix
+from ..data.matrices import Matrix, dense
 
 MOST_ROWS = 500
 STARTS, STEPS = 5, 20
@@ -13,7 +12,7 @@ def correlated_groups(cells: Matrix, n_groups: int) -> np.ndarray:
     """Each column's group. It is k-means on the columns, in which a negative correlation also counts."""
     generator = np.random.default_rng(0)
     sample = cells[np.sort(generator.permutation(cells.shape[0])[:MOST_ROWS])]
-    sample = np.ma.masked_invalid(sample.toarray() if sp.issparse(sample) else sample)
+    sample = np.ma.masked_invalid(dense(sample))
     columns = _unit((sample - sample.mean(axis=0)).filled(0).T).astype(np.float32)
     return max((_cluster(columns, n_groups, generator) for _ in range(STARTS)), key=lambda found: found[0])[1]
 

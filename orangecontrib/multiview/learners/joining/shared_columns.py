@@ -8,6 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 from Orange.data import DiscreteVariable, StringVariable, Table, Variable
 
+from ...core.data.matrices import dense
 from ...core.data.text import labels, spelling_key
 from ...core.exceptions import counted
 from ...core.joining.rows import Matching
@@ -115,7 +116,7 @@ class SharedColumns:
             positions = [table.domain.index(name) for name in names]
             if min(positions) >= 0 and max(positions) < len(table.domain.attributes):
                 cells = (table.X.tocsr() if table.is_sparse() else table.X)[:, positions]
-                cells = (cells.toarray() if sp.issparse(cells) else cells).astype(float, copy=False)
+                cells = dense(cells).astype(float, copy=False)
             else:
                 cells = np.column_stack([table.get_column(name) for name in names]).astype(float)
             for position, name in enumerate(names):
