@@ -115,7 +115,7 @@ def test_with_both_marked_groups_decide_unless_time_series_is_chosen(api, log):
 def test_repeated_folds_differ_and_keep_groups_whole(api, log):
     X, y, subjects = numbered_rows()
     stack = api(X.assign(who=subjects), y, group="who", learners=ONE_VIEW, blending=Repeated(3), k=3)
-    assert stack.members[0].held_out_by == "3 folds by group, 3 times"
+    assert stack.members[0].held_out_by == "3 folds by subject, 3 times"
     assert len({tuple(fit.predicted) for fit in log if fit.predicted}) > 3
     assert_apart(log, subjects)
 

@@ -106,26 +106,26 @@ def test_k_shrinks_to_the_number_of_groups(api, log):
     X, y, _ = numbered_rows()
     subjects = np.repeat(["p", "q", "r"], 20).astype(object)
     stack = api(X.assign(subject=subjects), y, group="subject", learners=Recorder(), k=10)
-    assert stack.members[0].held_out_by == "3 folds by group"
+    assert stack.members[0].held_out_by == "3 folds by subject"
     assert_apart(log, subjects)
 
 
 def test_a_row_with_no_group_is_named(api):
     X, y, subjects = numbered_rows()
     subjects[[6, 9]] = None
-    with pytest.raises(ValueError, match=r"group is missing from 'subject' in 2 rows, first in row 7"):
+    with pytest.raises(ValueError, match=r"subject is missing from 'subject' in 2 rows, first in row 7"):
         api(X.assign(subject=subjects), y, group="subject")
 
 
 def test_one_group_is_refused(api):
     X, y, _ = numbered_rows()
-    with pytest.raises(ValueError, match="one group"):
+    with pytest.raises(ValueError, match="one subject"):
         api(X.assign(subject="only"), y, group="subject")
 
 
 def test_a_splitter_that_splits_a_group_is_refused(api):
     X, y, subjects = numbered_rows()
-    with pytest.raises(ValueError, match="KFold puts a group on both sides"):
+    with pytest.raises(ValueError, match="KFold puts a subject on both sides"):
         api(X.assign(subject=subjects), y, group="subject", blending=KFold(5, shuffle=True, random_state=0))
 
 

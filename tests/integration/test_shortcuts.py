@@ -55,7 +55,7 @@ def test_bags_and_blind_pipelines_qualify(api, learner):
 @pytest.mark.parametrize(
     ("parameters", "way"),
     [
-        ({"group": "extra"}, "2 folds by group"),
+        ({"group": "extra"}, "2 folds by subject"),
         ({"time": "extra"}, "2 folds in time order"),
         ({"weights": np.arange(1, 121)}, "2 folds"),
         ({"blending": "kfold"}, "2 folds"),

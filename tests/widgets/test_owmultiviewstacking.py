@@ -216,7 +216,7 @@ def test_groups_bring_a_note_on_test_and_score(canvas, widget):
     X, y = two_views()
     canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 9), y), group="who"))
     assert "by feature 'who'" in str(widget.Information.groups)
-    assert widget.grid.item(0, 5).text() == "leave-one-group-out"
+    assert widget.grid.item(0, 5).text() == "leave-one-subject-out"
 
 
 def test_names_stay_text_in_the_report(canvas, widget, iris):

@@ -48,7 +48,7 @@ def test_a_folder_alone_gives_scores_by_subject(canvas, widget, tmp_path):
     ]
     evaluation = canvas.open(OWPerViewEvaluation)
     canvas.send(evaluation.Inputs.data, table)
-    assert "3 folds by group" in canvas.report(evaluation)
+    assert "3 folds by subject" in canvas.report(evaluation)
     assert widget.minimumSizeHint().width() <= 1280
     assert widget.minimumSizeHint().height() <= 720
 

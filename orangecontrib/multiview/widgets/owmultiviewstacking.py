@@ -57,10 +57,10 @@ class OWMultiViewStacking(LearnerWidget):
 
     class Information(LearnerWidget.Information):
         groups = Msg(
-            "In Test and Score, choose Cross validation by feature '{}': its other folds split groups."
+            "In Test and Score, choose Cross validation by feature '{}': its other folds split subjects."
         )
         weighted = Msg("The stack keeps the weighting of the classes that was asked for in {}.")
-        both = Msg("Folds go by group. To forecast known groups instead, hold rows out by Time series.")
+        both = Msg("Folds go by subject. To forecast known subjects instead, hold rows out by Time series.")
         time = Msg("Test and Score shuffles rows. Per-View Evaluation keeps the order of '{}'.")
 
     learner_records = Setting([], schema_only=True)
@@ -239,7 +239,7 @@ class OWMultiViewStacking(LearnerWidget):
             *self.combining.report_items(),
             *self.blending_box.report_items(),
             ("Absent columns", self.absent != "error" and ABSENT_TITLES[self.absent]),
-            ("Group", self.marks.group),
+            ("Subject", self.marks.group),
             self.subjects.report_item,
             ("Time", self.marks.time),
         ]

@@ -85,7 +85,7 @@ def test_copies_of_a_row_stay_together(searched):
 
 
 def test_a_splitter_that_splits_a_group_is_refused():
-    with pytest.raises(ValueError, match="group on both sides"):
+    with pytest.raises(ValueError, match="subject on both sides"):
         ChunkClassifier(cv=KFold(3)).fit(*two_views(), groups=np.arange(120) % 7)
 
 

@@ -107,5 +107,5 @@ def test_bad_input_is_named(iris):
         OOBImportance(5).of_views(Table("iris"))
     with pytest.raises(ValueError, match="needs a tree"):
         OOBImportance(base_learner=KNNLearner())(iris)
-    with pytest.raises(ValueError, match="same group"):
+    with pytest.raises(ValueError, match="same subject"):
         OOBImportance()(assign_views(as_table(two_views()[0].assign(who="me"), two_views()[1]), group="who"))

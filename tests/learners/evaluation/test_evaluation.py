@@ -130,7 +130,7 @@ def test_a_view_may_be_named_like_a_model(iris):
 
 def test_two_groups_are_too_few():
     X, y = two_views()
-    with pytest.raises(ValueError, match="'site' has fewer than three groups"):
+    with pytest.raises(ValueError, match="'site' has fewer than three subjects"):
         evaluate_views(assign_views(as_table(X.assign(site=np.arange(120) % 2), y), VIEWS, group="site"))
 
 

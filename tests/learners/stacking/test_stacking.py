@@ -137,8 +137,8 @@ def test_remembered_views_and_groups_serve_unmarked_data(log):
     raw = as_table(X.assign(subject=subjects), y)
     remembered = Remembered.of(assign_views(raw, VIEWS, group="subject").domain)
     model = MultiViewStackingLearner(RecordingLearner(), remembered=remembered, k=3)(raw)
-    assert [member.held_out_by for member in model.members] == ["3 folds by group"] * 2
-    with pytest.raises(ValueError, match="group column 'subject' does not exist"):
+    assert [member.held_out_by for member in model.members] == ["3 folds by subject"] * 2
+    with pytest.raises(ValueError, match="subject column 'subject' does not exist"):
         MultiViewStackingLearner(remembered=remembered)(as_table(X, y))
 
 
@@ -173,8 +173,8 @@ def test_a_remembered_group_outlasts_its_mark():
     learner = MultiViewStackingLearner(
         remembered=Remembered.of(assign_views(raw, VIEWS, group="subject").domain)
     )
-    assert learner(assign_views(raw, VIEWS)).members[0].held_out_by == "leave-one-group-out"
-    with pytest.raises(ValueError, match="group column 'subject' does not exist"):
+    assert learner(assign_views(raw, VIEWS)).members[0].held_out_by == "leave-one-subject-out"
+    with pytest.raises(ValueError, match="subject column 'subject' does not exist"):
         learner(assign_views(as_table(X, y), VIEWS))
 
 

@@ -56,7 +56,7 @@ def test_a_replaced_target_is_no_feature():
 @pytest.mark.parametrize(
     ("roles", "cause"),
     [
-        ({"group": "who"}, "group column 'who' does not exist"),
+        ({"group": "who"}, "subject column 'who' does not exist"),
         ({"group": "iris"}, "must be different columns"),
         ({"target": "petal width", "time": "iris"}, "must hold numbers or dates"),
     ],

@@ -169,7 +169,7 @@ def _notes(found: Enumeration, any_weight: bool, untested: bool) -> list[str]:
     elif not any_weight:
         notes.append("No chunk helps on held-out rows, so the model gives only the classes' shares.")
     if untested:
-        notes.append("All rows share one group or time, so the penalty's strength is not cross-validated.")
+        notes.append("All rows share one subject or time, so the penalty's strength is not cross-validated.")
     return notes
 
 

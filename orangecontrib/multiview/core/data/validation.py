@@ -46,7 +46,7 @@ def training_set(
         target.checked(y[rows]),
         target,
         None if weights is None or (weights[rows] == 1).all() else weights[rows],
-        None if groups is None else np.unique(_known("group", *groups, rows), return_inverse=True)[1],
+        None if groups is None else np.unique(_known("subject", *groups, rows), return_inverse=True)[1],
         None if time is None else _known("time", *time, rows),
     )
     if len(target.labels):

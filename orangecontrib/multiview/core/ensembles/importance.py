@@ -36,7 +36,7 @@ def importances(
     if (time := split_time(data)) is not None:
         data = replace(data, groups=periods(time, TIME_BLOCKS))
     if not can_split_at_random(data):
-        raise ValueError("All rows have the same group or time, so none can be left out of a bag.")
+        raise ValueError("All rows have the same subject or time, so none can be left out of a bag.")
     fitted = forest.fit(data, seed, part_of(progress, 0, 0.8))
     columns = fitted.member.completion
     assert isinstance(columns, TreeColumns)

@@ -51,7 +51,7 @@ def with_gap(data: Dataset, folds: list[Fold]) -> list[Fold]:
 def describe_folds(data: Dataset, blending: Any, folds: list[Fold]) -> str:
     """How the rows were split, in a few words."""
     strategy = _strategy(data, blending)
-    by_group = "" if data.groups is None else " by group"
+    by_group = "" if data.groups is None else " by subject"
     if isinstance(strategy, TimeSeries):
         return f"{len(folds)} folds in time order{', with a gap' if data.overlap else ''}"
     if isinstance(strategy, Holdout):
@@ -86,7 +86,7 @@ def _from_splitter(splitter: Any, data: Dataset) -> list[Fold]:
         if np.isin(test, train).any():
             raise ValueError(f"{name} trains on rows that it holds out.")
         if groups is not None and np.isin(groups[test], groups[train]).any():
-            raise ValueError(f"{name} puts a group on both sides of a split. Use GroupKFold, or 'auto'.")
+            raise ValueError(f"{name} puts a subject on both sides of a split. Use GroupKFold, or 'auto'.")
         if time is not None and time[train].max() >= time[test].min():
             raise ValueError(
                 f"{name} trains on rows that are not earlier than those it predicts. Use TimeSeries."

@@ -129,7 +129,7 @@ def _units(data: Dataset, groups: np.ndarray | None, seed: int) -> tuple[np.ndar
         groups, return_index=True, return_inverse=True, return_counts=True
     )
     if len(sizes) < 2:
-        raise ValueError("All rows are in one group; holding out whole groups needs two or more.")
+        raise ValueError("All rows come from one subject. Holding out subjects needs two or more.")
     main_class = np.zeros(len(sizes), dtype=np.intp)
     if (strata := data.target.strata(data.y)) is not None:
         _, firsts, classes = np.unique(strata, return_index=True, return_inverse=True)

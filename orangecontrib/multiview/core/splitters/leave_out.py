@@ -36,6 +36,8 @@ def describe_leave_out(data: Dataset) -> str | None:
     """Return the split's name, or None where it cannot train a meta-learner because it uses later rows."""
     if split_time(data) is not None:
         return None
+    if len(data) > MOST_ROWS_LEFT_OUT:
+        return "Auto's own folds" if data.groups is None else "Auto's own folds by subject"
     if data.groups is None:
         return "leave-one-out"
-    return "leave-one-group-out" if len(np.unique(data.groups)) <= MOST_BLOCKS else "leave-groups-out"
+    return "leave-one-subject-out" if len(np.unique(data.groups)) <= MOST_BLOCKS else "leave-subjects-out"

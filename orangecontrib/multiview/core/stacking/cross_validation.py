@@ -166,7 +166,7 @@ class CrossValidation:
     def compare(self, combiners: Sequence[Combiner], progress: Progress) -> np.ndarray:
         """Return a row for each combiner, with its mean loss and its score."""
         if not self.folds or len(self.held_out.covered) < 2 * OWN_FOLDS:
-            raise ValueError("There are too few held-out rows, or groups, to compare combiners.")
+            raise ValueError("There are too few held-out rows, or subjects, to compare combiners.")
         own, members, results = self.fitted.combinations.combiner, self.fitted.members, []
         tested = self.held_out.data.take(rows := np.concatenate([fold.test for fold in self.folds]))
         for number, combiner in enumerate(combiners):

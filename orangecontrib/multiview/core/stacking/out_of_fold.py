@@ -107,7 +107,7 @@ class HeldOut(Saved):
         """Name the views that no member could predict from, and those that barely saw a class."""
         used = {member.view for member, rows in zip(self.members, self.known, strict=True) if rows.any()}
         if unused := dict.fromkeys(m.view for m in self.members if m.view not in used and not m.spans):
-            message = f"Not used, since too few rows or groups have it to hold some out: {quoted(unused)}."
+            message = f"Not used, since too few rows or subjects have it to hold some out: {quoted(unused)}."
             warnings.warn(message, ViewWarning, stacklevel=2)
         for note in self.coverage_notes():
             warnings.warn(note, ViewWarning, stacklevel=2)

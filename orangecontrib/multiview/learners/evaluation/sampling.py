@@ -45,7 +45,7 @@ def sample(task: Task, sampling: Sampling) -> tuple[Task, list[Fold], str]:
         data = in_time_order(data)
     if data.groups is not None and data.groups.max() < 2:
         raise ValueError(
-            f"'{task.marks.group}' has fewer than three groups: one to test, and two to train the stack."
+            f"'{task.marks.group}' has fewer than three subjects: one to test, and two to train the stack."
         )
     task = replace(task, data=data)
     if sampling.leave_one_subject_out:
@@ -61,7 +61,7 @@ def sample(task: Task, sampling: Sampling) -> tuple[Task, list[Fold], str]:
 
 def _by_subject(task: Task) -> tuple[list[Fold], str]:
     if task.marks.group is None:
-        raise ValueError("Leave-one-subject-out needs subjects. Set the group in View Splitter.")
+        raise ValueError("Leave-one-subject-out needs subjects. Choose the subject in View Splitter.")
     if task.data.groups is None:
         raise ValueError("A stack that trains in time order is tested so too, and not subject by subject.")
     folds = make_folds(task.data, Repeated(1), int(units_of(task.data).max()) + 1, task.seed)

@@ -124,7 +124,7 @@ def _with_test_groups(task: Task, both: Table, test: Table) -> tuple[Table, np.n
     if shared := sorted(set(theirs) & set(ours)):
         raise ValueError(
             f"The test data shares values of '{name}' with the training data: {quoted(shared)}. "
-            "Split by group; or to test on known groups, unset the group in View Splitter."
+            "Split the data by subject. To test on known subjects, unset the subject in View Splitter."
         )
     values, codes = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
     variable = DiscreteVariable(name, [value or "?" for value in values])

@@ -10,7 +10,7 @@ from ...core.exceptions import numbered, quoted
 from ...core.signals.labels import are_classes
 from ...core.signals.settings import Settings
 from ...core.signals.study import Study
-from ..views.marks import ROLE_KEY, SPAN_KEY, VIEWS_KEY
+from ..views.marks import ROLE_KEY, SPAN_KEY, STORED_ROLES, VIEWS_KEY
 
 SUBJECT, RECORDING, START, END = "Subject", "Recording", "Start", "End"
 
@@ -29,7 +29,7 @@ def windows_table(study: Study, settings: Settings, pattern: str) -> Table:
     recording, codes = _categories(RECORDING, numbered(cut.name for cut in cuts))
     metas[recording] = np.repeat(codes, counts)
     if group := next((variable for variable in metas if len(variable.values) > 1), None):
-        group.attributes[ROLE_KEY] = "group"
+        group.attributes[ROLE_KEY] = STORED_ROLES["subject"]
     start, end = (ContinuousVariable(name, number_of_decimals=3) for name in (START, END))
     start.attributes.update({ROLE_KEY: "time", SPAN_KEY: float(settings.size)})
     metas[start] = np.concatenate([cut.origin + cut.starts for cut in cuts])

@@ -75,7 +75,7 @@ def assign_views(
     if target is not None and any(given):
         raise ValueError("Give either a target, or a duration and an event, but not both.")
     target_name: TargetNames = None if any(given) else _name(data, target, "target") or likely_target(data)
-    roles = Marks({}, _name(data, group, "group") or old.group, _name(data, time, "time") or old.time)
+    roles = Marks({}, _name(data, group, "subject") or old.group, _name(data, time, "time") or old.time)
     if not target_name and (any(given) or views is None or event_value is not None):
         pair = likely_pair(data, *given)
         if any(given) or roles.roles.keys().isdisjoint(pair):  # a mere guess gives way to the user's roles
@@ -104,7 +104,7 @@ def reserved_columns(data: Table, marks: Marks, target: TargetNames = None) -> d
     if twice := repeated([names]):
         roles = "Duration, event" if isinstance(target, SurvivalColumns) else "Target"
         raise ValueError(
-            f"{roles}, group and time must be different columns, but {quoted(twice)} is two of them."
+            f"{roles}, subject and time must be different columns, but {quoted(twice)} is two of them."
         )
     return dict.fromkeys(targets, "target") | marks.roles
 

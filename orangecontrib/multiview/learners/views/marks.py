@@ -18,6 +18,8 @@ from ..data.tables import TableFeatures, labelled_table, rearranged
 
 VIEWS_KEY = "multiview"
 ROLE_KEY = "multiview_role"
+#: How each role is written in a mark.
+STORED_ROLES = {"subject": "group", "time": "time"}
 #: On the time column of windows: how long each row lasts.
 SPAN_KEY = "multiview_span"
 
@@ -32,8 +34,8 @@ class Marks(Saved):
 
     @property
     def roles(self) -> dict[str, str]:
-        """From the names of the group and time columns to their roles."""
-        return {name: role for role, name in (("group", self.group), ("time", self.time)) if name}
+        """From the names of the subject and time columns to their roles."""
+        return {name: role for role, name in (("subject", self.group), ("time", self.time)) if name}
 
 
 def views_of(data: Table | Domain) -> dict[str, list[str]]:
@@ -156,7 +158,7 @@ def marks_of(domain: Domain) -> Marks:
     for variable in domain.attributes:
         for view in views_of_column(variable):
             views.setdefault(view, []).append(variable.name)
-    return Marks(views, _with_role(domain, "group"), _with_role(domain, "time"))
+    return Marks(views, _with_role(domain, "subject"), _with_role(domain, "time"))
 
 
 def views_of_column(variable: Variable) -> list[str]:
@@ -190,7 +192,7 @@ def marked(variable: Variable, views: list[str], role: str | None, left_out: boo
     for key in (VIEWS_KEY, ROLE_KEY):
         copy.attributes.pop(key, None)
     if role:
-        copy.attributes[ROLE_KEY] = role
+        copy.attributes[ROLE_KEY] = STORED_ROLES[role]
     elif views or left_out or _nearest_mark(copy):  # an empty list hides an ancestor's mark
         copy.attributes[VIEWS_KEY] = views
     return copy
@@ -212,7 +214,8 @@ def _nearest_mark(variable: Variable) -> dict[str, Any]:
 
 
 def _with_role(domain: Domain, role: str) -> str | None:
-    names = [v.name for v in domain.attributes + domain.metas if _nearest_mark(v).get(ROLE_KEY) == role]
+    stored = STORED_ROLES[role]
+    names = [v.name for v in domain.attributes + domain.metas if _nearest_mark(v).get(ROLE_KEY) == stored]
     if len(names) > 1:
         raise ValueError(f"Several columns are marked as the {role}: {quoted(names)}. Keep one, as a meta.")
     return names[0] if names else None

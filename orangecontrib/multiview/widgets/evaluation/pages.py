@@ -71,7 +71,7 @@ def page_of(
         "By subject": (evaluation.by_group, "the subject's rows"),
     }[title]
     if breakdown is None:
-        return Page("Set the group in View Splitter to see each subject's scores.")
+        return Page("Choose the subject in View Splitter to see each subject's scores.")
     drawing = partial(draw_heat_map, breakdown, _model_colours(evaluation), chosen)
     return Page(f"{breakdown.title}. Click a cell to send {hint}.", drawing, breakdown)
 

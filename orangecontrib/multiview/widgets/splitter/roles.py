@@ -68,7 +68,7 @@ ROLES = {
     ),
     "group": Role(
         "Subject",
-        "Rows of one subject, or group, are never split between training and testing.",
+        "Rows of one subject are never split between training and testing.",
         _guess_group,
     ),
     "time": Role(
