@@ -30,7 +30,7 @@ def fit(frame, group=None, y=Y):
 def test_a_subject_that_is_not_the_group_is_named(use):
     with pytest.warns(ViewWarning) as caught:
         use(X.assign(donor=DONORS))
-    assert any("not set as the subject: 'donor'" in str(warning.message) for warning in caught)
+    assert any("not set as one: 'donor'" in str(warning.message) for warning in caught)
     use(X.assign(donor=DONORS), group="donor")
 
 

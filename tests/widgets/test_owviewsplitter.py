@@ -207,7 +207,7 @@ def test_the_selected_view_and_the_summary_are_sent(canvas, widget):
 def test_an_ignored_subject_is_pointed_out(canvas, widget):
     canvas.choose(widget.combos["group"], "(none)")
     canvas.settle(widget)
-    assert "not set as the subject: 'subject'" in str(widget.Warning.suspects)
+    assert "not set as one: 'subject'" in str(widget.Warning.suspects)
 
 
 def test_classes_that_are_partly_numbers_stay_classes(canvas):

@@ -17,11 +17,7 @@ def id_notes(features: Sequence[str]) -> list[str]:
 
 def subject_notes(columns: Sequence[str]) -> list[str]:
     """On subjects whose rows will be on both sides of a split."""
-    return (
-        [f"These columns look like a subject, but are not set as the subject: {quoted(columns)}."]
-        if columns
-        else []
-    )
+    return [f"This looks like a subject, but is not set as one: {quoted(columns)}."] if columns else []
 
 
 def giveaway_notes(target: str, features: Sequence[str]) -> list[str]:
