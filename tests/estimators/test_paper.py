@@ -114,7 +114,7 @@ def test_grid_search_reaches_a_views_learner():
 
 @pytest.mark.parametrize(
     ("views", "cause"),
-    [([(0, 2)], "a list of 1"), ([(0, 2), (3, 6)], "do not exist: '6'"), ([(0, 1, 2), (3, 5)], "is a range")],
+    [([(0, 2)], "must match"), ([(0, 2), (3, 6)], "do not exist: '6'"), ([(0, 1, 2), (3, 5)], "is a range")],
 )
 def test_wrong_views_name_the_cause(views, cause):
     with pytest.raises(ValueError, match=cause):
@@ -122,23 +122,32 @@ def test_wrong_views_name_the_cause(views, cause):
 
 
 @pytest.mark.parametrize(
-    ("learners", "meta_learner", "error", "cause"),
+    ("learners", "meta_learner", "error"),
     [
-        ([GaussianNB()], GaussianNB(), ValueError, "learners"),
-        (
-            [GaussianNB(), object()],
-            GaussianNB(),
-            TypeError,
-            r"first_level_learners\[1\] must implement a fit",
-        ),
-        ([LinearSVC(), GaussianNB()], GaussianNB(), AttributeError, r"learners\[0\] .* predict_proba"),
-        ([GaussianNB()] * 2, LinearSVC(), AttributeError, "meta_learner does not implement predict_proba"),
+        ([GaussianNB()], GaussianNB(), ValueError),
+        ([GaussianNB(), object()], GaussianNB(), TypeError),
+        ([object()], GaussianNB(), TypeError),
+        ([LinearSVC(), GaussianNB()], GaussianNB(), AttributeError),
+        ([GaussianNB()] * 2, LinearSVC(), AttributeError),
     ],
 )
-def test_fit_refuses_learners_as_the_packages_constructor_does(learners, meta_learner, error, cause):
+def test_fit_refuses_learners_as_the_packages_constructor_does(learners, meta_learner, error):
     parameters = [(0, 2), (3, 5)], learners, meta_learner
-    with pytest.raises(error, match=cause):
+    with pytest.raises(error) as theirs:
         multiviewstacking.MultiViewStacking(*parameters)
     model = MultiViewStacking(*parameters)
-    with pytest.raises(error, match=cause):
+    with pytest.raises(error) as ours:
         model.fit(*two_views())
+    assert str(ours.value).startswith(str(theirs.value).partition(". ")[0])
+
+
+@pytest.mark.parametrize("kind", [MultiViewStacking, multiviewstacking.MultiViewStacking])
+def test_several_learners_need_views(kind):
+    with pytest.raises(ValueError, match=r"^views_indices must be defined"):
+        kind(None, [GaussianNB()] * 2, GaussianNB()).fit(*two_views())
+
+
+def test_one_learner_without_views_gets_all_columns_as_the_paper_says():
+    with pytest.warns(UserWarning, match="single view"):
+        model = MultiViewStacking(None, [GaussianNB()], GaussianNB()).fit(*two_views())
+    assert model.fitted_first_level_learners_[0].n_features_in_ == 6

@@ -85,21 +85,17 @@ class MultiViewStacking(BaseStackingClassifier):
         return len(self.stack_.predictors)
 
     def _build(self, columns: Columns) -> tuple[Stack, list[int]]:
+        self._validate_learners()
         views = self._views(columns)
         forest = RandomForestClassifier(random_state=FOREST_SEED)
         learners = self.first_level_learners
         if learners is None:
             _warn("No first_level_learners were given, so each view gets a RandomForestClassifier.")
             learners = [forest] * len(views)
-        if not isinstance(learners, list | tuple) or len(learners) != len(views):
-            raise ValueError(f"first_level_learners must be a list of {len(views)}: a learner for each view.")
-        meta_learner = forest if self.meta_learner is None else self.meta_learner
-        for position, learner in enumerate(learners):
-            _check_methods(learner, f"first_level_learners[{position}]")
-        _check_methods(meta_learner, "meta_learner")
+        _check_counts(len(views), len(learners))
         preset = Settings(
             learners=dict(zip(views, learners, strict=True)),
-            meta_learner=meta_learner,
+            meta_learner=forest if self.meta_learner is None else self.meta_learner,
             meta_features="paper",
             all_views=False,
             blending="kfold",
@@ -108,9 +104,23 @@ class MultiViewStacking(BaseStackingClassifier):
         )
         return build_stack(preset, views, columns, EstimatorTrainer)
 
+    def _validate_learners(self) -> None:
+        """Make the checks that need no data. Programs may catch the errors that the package raises."""
+        learners = self.first_level_learners
+        if not isinstance(learners, list | tuple | None):
+            raise ValueError("first_level_learners must be a list, with a learner for each view.")
+        for position, learner in enumerate(learners or ()):
+            _check_methods(learner, f"first_level_learners[{position}]")
+        if self.meta_learner is not None:
+            _check_methods(self.meta_learner, "meta_learner")
+        if learners is not None and self.views_indices is not None:
+            _check_counts(len(self.views_indices) or 1, len(learners))
+
     def _views(self, columns: Columns) -> Views:
         if self.views_indices is None and columns.views:
             return columns.views
+        if self.views_indices is None and len(self.first_level_learners or ()) > 1:
+            raise ValueError("views_indices must be defined, to say which columns each learner gets.")
         if self.views_indices is None or len(self.views_indices) == 0:
             _warn("No views_indices were given, so all features form a single view.", ViewWarning)
             return resolve_views([columns.usable], columns)
@@ -120,13 +130,19 @@ class MultiViewStacking(BaseStackingClassifier):
         return views
 
 
+def _check_counts(n_views: int, n_learners: int) -> None:
+    if n_views != n_learners:
+        raise ValueError(
+            f"Number of views ({n_views}) must match number of first-level learners ({n_learners})."
+        )
+
+
 def _check_methods(learner: Any, name: str) -> None:
-    """Raise the kinds of error that the paper's package raises, which programs written for it may catch."""
     if not callable(getattr(learner, "fit", None)):
-        raise TypeError(f"{name} must implement a fit method, and {learner!r} does not.")
+        raise TypeError(f"{name} must implement a fit(X, y) method. {learner!r} has none.")
     if not callable(getattr(learner, "predict_proba", None)):
         raise AttributeError(
-            f"{name} does not implement predict_proba, and the paper's method needs probabilities. "
+            f"{name} does not implement predict_proba(). The paper's method needs probabilities. "
             f"Wrap {learner!r} in CalibratedClassifierCV, or use MultiViewStackingClassifier."
         )
 
