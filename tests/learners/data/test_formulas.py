@@ -3,9 +3,9 @@ import pickle
 import openpyxl
 import pytest
 from Orange.classification import NaiveBayesLearner
-from Orange.data import Table
+from Orange.data import Domain, Table
 
-from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
+from orangecontrib.multiview import ChunkLearner, MultiViewStackingLearner, assign_views, evaluate_views
 
 NAMES = ["=1+1", "{=2+2}"]
 
@@ -15,7 +15,12 @@ def tables():
     data = assign_views(Table("iris"), dict(zip(NAMES, ["sepal*", "petal*"], strict=True)))
     learner = MultiViewStackingLearner(NaiveBayesLearner(), k=2, n_jobs=1)
     model, evaluation = learner(data), evaluate_views(data, learner, k=2)
+    renamed = [v.copy(name=f"{NAMES[0]} {v.name}") for v in data.domain.attributes]
+    odd_columns = Table.from_numpy(Domain(renamed, data.domain.class_var), data.X, data.Y)
+    chunks = ChunkLearner(max_len=1)(odd_columns)
     return {
+        "chunks": chunks.chunks_table(),
+        "chunk features": chunks.chunk_features(odd_columns),
         "weights": model.weights_table(),
         "meta-features": model.meta_features(),
         "explanation": model.explain(data),

@@ -11,6 +11,7 @@ from ...core.chunks.items import Item, chunk_name, chunk_values
 from ...core.exceptions import numbered, refuse_absent
 from ...core.views.absent import Needs
 from ...persistence import Saved
+from ..data.formulas import as_text
 from ..data.matching import matched
 from ..data.tables import TableFeatures
 
@@ -25,7 +26,7 @@ def chunk_variables(
     distinct = tuple(dict.fromkeys(tuple(moved[item] for item in chunk) for chunk in chunks if chunk))
     shared = AllChunks(distinct, Domain([columns[column] for column in needed]), target)
     names = numbered([*taken, *map(chunk_name, distinct)])[len(taken) :]
-    return [ContinuousVariable(name, 3, OneChunk(shared, place)) for place, name in enumerate(names)]
+    return [ContinuousVariable(as_text(name), 3, OneChunk(shared, place)) for place, name in enumerate(names)]
 
 
 @dataclass(frozen=True)
