@@ -54,7 +54,7 @@ def refuse_the_extremes():
         for estimator in (MultiViewStackingClassifier(), ChunkClassifier()):
             with pytest.raises(ValueError, match="Is it an ID"):
                 estimator.fit(X, ids)
-    with pytest.raises(ValueError, match="rows times the classes are 100,000,000"):
+    with pytest.raises(ValueError, match="number of classes is 100,000,000"):
         MultiViewStackingClassifier().fit(*two_views(100_000, 1000))
     with pytest.raises(ValueError, match="held-out predictions would be 600,000,000 numbers"):
         evaluate_views(assign_views(as_table(*two_views(20_000, 1000))))

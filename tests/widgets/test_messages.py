@@ -42,4 +42,6 @@ def test_advice_for_scripts_is_left_out(canvas, iris):
     settings = {"blending": "time", "min_train_size": 50, "max_train_size": 20}
     widget = canvas.open(OWMultiViewStacking, settings)
     canvas.send(widget.Inputs.data, iris)
-    assert str(widget.Error.failed) == "The first training rows must not be more than the window holds."
+    assert str(widget.Error.failed) == (
+        "'First training rows' is larger than 'Window (rows)'. Lower the one, or raise the other."
+    )

@@ -103,8 +103,19 @@ def test_rows_in_time_order_show_the_training_error(canvas, widget):
     X, y = two_views()
     canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(when=np.arange(120.0)), y), time="when"))
     assert widget.summary.text().startswith("Training")
-    assert "Cross-validated" in widget.summary.text()
+    assert "In cross validation" in widget.summary.text()
     assert widget.Information.in_time.is_shown()
+
+
+def test_one_subject_is_named_as_the_cause_of_a_training_error(canvas, widget):
+    X, y = two_views()
+    canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(who=1.0), y), group="who"))
+    assert widget.summary.text().startswith("Training")
+    assert list(widget.Information.active) == [widget.Information.one_subject]
+    canvas.send(
+        widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120.0) % 2), y), group="who")
+    )
+    assert not widget.Information.one_subject.is_shown()
 
 
 @pytest.mark.parametrize("name", ["heart_disease", "housing"])

@@ -8,7 +8,7 @@ import pytest
 from AnyQt.QtCore import Qt
 from Orange.data import Table
 
-from orangecontrib.multiview import assign_views
+from orangecontrib.multiview import ChunkWarning, assign_views, load_sample
 from orangecontrib.multiview.widgets.common.tables import BAR_ROLE
 from orangecontrib.multiview.widgets.owknowledgechunks import OWKnowledgeChunks
 
@@ -97,10 +97,23 @@ def test_errors_and_warnings_come_and_go(canvas, widget, iris):
     with pytest.warns(UserWarning, match="In no view"):
         canvas.send(widget.Inputs.data, assign_views(iris, {"petal": "petal*"}))
     assert not widget.Error.failed.is_shown()
-    assert "'sepal length'" in str(widget.Warning.notes)
+    (warning,) = widget.Warning.active
+    assert "'sepal length'" in str(warning)
+    assert canvas.report(widget).count("In no view") == 1
     canvas.send(widget.Inputs.data, Table("iris"))
-    assert not widget.Warning.notes.is_shown()
+    assert not list(widget.Warning.active)
     assert widget.chunk_list.view_box.isHidden()
+
+
+def test_every_note_is_shown_without_its_advice_for_scripts(canvas):
+    widget = canvas.open(OWKnowledgeChunks, {"effort": "quick"})
+    watch = load_sample("watch")
+    with pytest.warns(ChunkWarning):
+        canvas.send(widget.Inputs.data, watch[watch.get_column("subject") == 0])
+    for text in (str(widget.Warning.notes), canvas.report(widget)):
+        assert "stopped short" in text
+        assert "not cross-validated" in text
+        assert "max_len" not in text
 
 
 def test_users_text_stays_text(canvas, widget):

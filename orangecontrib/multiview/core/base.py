@@ -18,11 +18,11 @@ LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 class Predictor(Saved, ABC):
-    """Something fitted."""
+    """A fitted model, as the engine sees it."""
 
     @abstractmethod
     def predict(self, features: Features) -> np.ndarray:
-        """A row for each row: the probability of each of the dataset's classes, or one number."""
+        """Return shape (n_samples, n_outputs): a probability for each class, or one number."""
 
     def check_absent(self, absent: Collection[int], names: Sequence[str]) -> None:
         """Refuse new data that lacks the columns at these positions, unless they can be done without."""
@@ -43,7 +43,7 @@ class Trainer(Saved, ABC):
     name: str
     #: Trees compute in float32, and most other learners square their input.
     largest_value = LARGEST_FLOAT32
-    #: Whether probabilities near zero can be taken at their word. Votes and counts cannot.
+    #: Whether probabilities near zero can be trusted. Those from votes and counts cannot.
     calibrated = False
     #: False where the library draws from one random generator for the whole process.
     thread_safe = True

@@ -52,7 +52,7 @@ def quoted(names: Iterable[object]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """'1 row', '2 rows'."""
+    """Return the number with its noun, as in '1 row' or '2 rows'."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
@@ -75,5 +75,5 @@ def absent_columns(names: Iterable[object]) -> ValueError:
 
 
 def refuse_absent(absent: Collection[int], names: Sequence[str]) -> None:
-    """The check on new data where no column can be done without."""
+    """Raise the error for absent columns, for a model that needs every one of its columns."""
     raise absent_columns(dict.fromkeys(names[position] for position in sorted(absent)))

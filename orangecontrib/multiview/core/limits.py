@@ -25,17 +25,19 @@ def check_limit(what: str, amount: float, limit: float, advice: str) -> None:
 
 def check_views(views: Sized, limit: int = MOST_VIEWS) -> None:
     """Refuse more views than any study has: they come from a rule that gave each column its own."""
-    check_limit("There are {} views", len(views), limit, "Merge some, or choose another way to find them.")
+    advice = "In View Splitter, merge some or choose another source of views."
+    check_limit("There are {} views", len(views), limit, advice)
 
 
 def check_classes(n_classes: int, y: np.ndarray) -> None:
     """Refuse a target whose probabilities would not fit in memory. `y` holds the classes' positions."""
-    check_limit("The target has {} classes", n_classes, MOST_CLASSES, "Is it an ID?")
+    advice = "Is it an ID? If so, choose another target."
+    check_limit("The target has {} classes", n_classes, MOST_CLASSES, advice)
     lone = np.count_nonzero(np.bincount(y) == 1)
     if lone > max(MOST_LONE_CLASSES, LONE_SHARE_OF_AN_ID * len(y)):
-        raise ValueError(f"The target has {lone} classes of one row each, in {len(y)} rows. Is it an ID?")
-    advice = "Sample the rows, or merge classes."
-    check_limit("The rows times the classes are {}", len(y) * n_classes, MOST_ROWS_TIMES_CLASSES, advice)
+        raise ValueError(f"The target has {lone} classes of one row each, in {len(y)} rows. {advice}")
+    sentence = "The number of rows times the number of classes is {}"
+    check_limit(sentence, len(y) * n_classes, MOST_ROWS_TIMES_CLASSES, "Use fewer rows, or merge classes.")
 
 
 def check_folds(count: int, advice: str) -> None:

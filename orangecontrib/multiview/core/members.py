@@ -29,7 +29,7 @@ class Member(Saved):
 
     @property
     def place(self) -> str:
-        """Where it stands, as an error says it."""
+        """The member's place in the stack, in the words of an error message."""
         return "as the meta-learner" if self.view is None else f"on view '{self.view}'"
 
     def fit(self, data: Dataset, seed: int) -> Predictor:
@@ -63,7 +63,7 @@ class Member(Saved):
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
-    """The learner's own jobs stay on this thread: on another, they would wait for the lock for ever."""
+    """Hold the generator's lock. The learner's own jobs stay on this thread, or they would deadlock."""
     with _shared_generator_lock, as_a_job():
         yield
 

@@ -42,18 +42,18 @@ class ChunkClassifier(Saved, ChunkParameters, ReadableChunks, ClassifierMixin, B
     solver : "newton" or None, default="newton"
         None fits no weights, and gives each chunk 1 or -1.
     l1_ratio : float, default=1.0
-        The lasso's share of the penalty; the rest is the ridge's.
+        The elastic net's mix: 1 is a lasso (L1) penalty, and 0 a ridge (L2). Lower values keep more chunks.
     fit_intercept : bool, default=True
     class_weight : "balanced" or mapping, default=None
-        It bears on the weights, and not on which chunks are found.
+        It changes the chunks' weights, but not which chunks are found.
     cv : int, splitter or pairs of row numbers, default=None
         The folds that choose the penalty's strength. By default five, or as many as hold out 20,000 rows.
     cv_score : str or scorer, default=None
-        What they maximise. By default they take the simplest model whose log loss is about the best.
+        The score to maximise. By default, the simplest model whose log loss is about the best is taken.
     random_state : int, RandomState or None, default=0
         Seeds the folds.
     opinions : mapping, default=None
-        A stack sets this for its meta-learner: which column is which member's word on which class.
+        A stack sets this for its meta-learner. It says which member and class each column comes from.
 
     Attributes
     ----------

@@ -154,7 +154,7 @@ def _matrices(Xs: Any) -> dict[str, Any]:
         if not index.equals(labels) and (view in dict(indexes) or labels.isin(index).all()):
             raise ValueError(
                 f"The views '{first}' and '{view}' have different row indexes, so their rows may not be "
-                "the same samples. Put them in one order, with reindex."
+                "the same samples. Put them in the same order, for example with reindex."
             )
     return matrices
 

@@ -59,7 +59,7 @@ class EngineLearner(Saved, Learner):
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if not domain.class_vars:
-            return "The data has no target variable. Pick one in View Splitter."
+            return "The data has no target variable. Choose one in View Splitter."
         if endpoints_of(domain):
             return None if self.predicts_survival else not_for_survival(self.name)
         if len(domain.class_vars) > 1:

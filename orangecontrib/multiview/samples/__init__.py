@@ -64,7 +64,8 @@ SAMPLES = {
         Sample(
             "digits-small",
             "Digits, three views",
-            "Which digit is this? The same digits in their three weakest views, which err in different ways.",
+            "Which digit is this? These are the same digits in their three weakest views, which make "
+            "different mistakes.",
             _DUIN,
             (DIGITS.name,),
             ("fourier", "zernike", "morphology"),
@@ -95,7 +96,7 @@ SAMPLES = {
             "liver",
             "Liver disease",
             "Has primary biliary cholangitis reached its last stage? The patients who stayed out of the "
-            "clinical trial had only basic measurements taken, so they lack two views. The gaps are real.",
+            "clinical trial had only basic measurements taken, so they lack two views.",
             "Mayo Clinic trial of 1974 to 1984, from Terry Therneau's R package survival. LGPL 2 or later.",
             ("liver.csv.gz",),
             ("basic", "blood", "exam", "lab"),

@@ -58,10 +58,14 @@ class OWEnsemble(LearnerWidget):
 
     class Warning(OWWidget.Warning):
         about_data = Msg("{}")
-        too_weak = Msg("Boosting kept {} of {}: the other rounds had an error of a half or more.")
+        too_weak = Msg(
+            "Boosting kept {} of {}, because the others had an error of 50% or more. "
+            "Connect a stronger learner, such as a deeper tree."
+        )
 
     class Information(LearnerWidget.Information):
         in_time = Msg("The curve is the training error: out-of-bag error is not valid for time-ordered data.")
+        one_subject = Msg("The curve is the training error, because all rows come from one subject.")
 
     method = Setting("bagging")
     members = Setting(10)
@@ -98,11 +102,13 @@ class OWEnsemble(LearnerWidget):
                 1,
                 MOST_MEMBERS,
                 label="Members:",
+                tooltip="The number of models in the ensemble.",
                 callback=changed,
                 alignment=Qt.AlignRight,
             )
         add_attributes_spin(box, self, changed)
-        gui.checkBox(box, self, "average", "Average the probabilities", callback=changed)
+        tooltip = "Without this, each member has one vote."
+        gui.checkBox(box, self, "average", "Average the probabilities", callback=changed, tooltip=tooltip)
         self.subjects = SubjectsSwitch(self, changed)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -164,13 +170,14 @@ class OWEnsemble(LearnerWidget):
         if model is not self.model:
             self._show(model)
         if error is not None:
-            self.summary.setText(f"{self.summary.text()} Cross-validated: {number(error)}.")
+            self.summary.setText(f"{self.summary.text()} In cross validation: {number(error)}.")
 
     def _show(self, result: EnsembleModel | None) -> None:
         self.model = result
         self.Outputs.model.send(result)
         self.Warning.too_weak.clear()
         self.Information.in_time.clear()
+        self.Information.one_subject.clear()
         self.summary.clear()
         self.plot_view.show_drawing(None)
         if result is None:
@@ -180,7 +187,9 @@ class OWEnsemble(LearnerWidget):
         title = f"{source} {'error rate' if result.domain.has_discrete_class else 'mean squared error'}"
         self.summary.setText(f"{title}: {number(errors[-1])} with {counted(len(errors), 'member')}.")
         self.plot_view.show_drawing(partial(draw_curve, errors, title, PLAIN))
-        self.Information.in_time(shown=not boosted and result.oob_score is None and bool(result.marks.time))
+        if not boosted and result.oob_score is None:
+            self.Information.one_subject(shown=bool(result.marks.group))
+            self.Information.in_time(shown=bool(result.marks.time) and not result.marks.group)
         if boosted and len(errors) < self._sent.t:
             self.Warning.too_weak(len(errors), counted(self._sent.t, "member"))
 
@@ -190,10 +199,7 @@ class OWEnsemble(LearnerWidget):
             ("Name", self._sent.name),
             ("Learner", "Tree" if self._sent.learner is None else self._sent.learner.name),
             ("Members", parameters.get("t") or parameters["trees"]),
-            (
-                "Features to choose among",
-                "trees" in parameters and (parameters["attributes"] or "Square root"),
-            ),
+            ("Features per split", "trees" in parameters and (parameters["attributes"] or "Square root")),
             ("Probabilities", parameters.get("average") and "Averaged"),
             self.subjects.report_item,
             ("Result", self.summary.text()),

@@ -11,18 +11,18 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..core.parallel import Progress
-from ..core.views.selection import coverage_notes
 from ..learners.chunks.learner import ChunkLearner, ChunkModel
 from ..learners.views.remembered import Remembered
 from .chunks.chunk_list import MOST_REPORTED, ChunkList, Listing
 from .chunks.controls import ChunkControls
 from .common.learner_widget import LearnerWidget
+from .common.messages import ADVICE_FOR_SCRIPTS
 from .common.notes import show_notes
 from .common.subjects_switch import SubjectsSwitch, for_model_output
 
 
 class Fit(NamedTuple):
-    """What needs data."""
+    """The results that depend on the data."""
 
     listing: Listing
     model: ChunkModel | None = None
@@ -75,7 +75,7 @@ class OWKnowledgeChunks(LearnerWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(1100, 600)
+        self.resize(1100, 620)
         self.data: Table | None = None
         self.remembered: Remembered | None = None
         self.fit = Fit(Listing.of(None))
@@ -124,11 +124,8 @@ class OWKnowledgeChunks(LearnerWidget):
         self._send_covered()
 
     def _notes(self) -> list[str]:
-        if (model := self.fit.model) is None:
-            return []
-        marks = model.marks
-        features = [variable.name for variable in model.domain.attributes if variable.name not in marks.roles]
-        return [*model.predictor.notes, *(coverage_notes(marks.views, features) if marks.views else ())]
+        notes = [] if self.fit.model is None else self.fit.model.predictor.notes
+        return [note.partition(ADVICE_FOR_SCRIPTS)[0] for note in notes]
 
     def _on_selection(self) -> None:
         self.selection = self.chunk_list.selected_names
@@ -146,5 +143,7 @@ class OWKnowledgeChunks(LearnerWidget):
         self.report_text_items("Settings", settings)
         if self.fit.model is not None:
             self.report_text_table("Chunks", *self.chunk_list.texts())
-            cut = [f"The first {MOST_REPORTED} rows."] * (self.chunk_list.model.rowCount() > MOST_REPORTED)
-            self.report_text_items("", [("Notes", " ".join(cut + self._notes()))])
+            notes = [str(warning) for warning in self.Warning.active]
+            if self.chunk_list.model.rowCount() > MOST_REPORTED:
+                notes.insert(0, f"Only the first {MOST_REPORTED} rows are listed.")
+            self.report_text_items("", [("Notes", " ".join(notes))])

@@ -46,7 +46,7 @@ class OWOOBImportance(ComputingWidget):
         about_data = Msg("{}")
 
     class Information(ComputingWidget.Information):
-        no_views = Msg("The data has no views, so features are shown. View Splitter marks views.")
+        no_views = Msg("The data has no views, so features are shown. Mark views with View Splitter.")
 
     level = Setting("features", schema_only=True)
     trees = Setting(100)
@@ -124,7 +124,7 @@ class OWOOBImportance(ComputingWidget):
         cut = (
             f" These are the first {MOST_BARS} of {len(self.scores)}." if len(self.scores) > MOST_BARS else ""
         )
-        return f"A bar is the mean over the trees, and its line is their standard deviation.{cut}"
+        return f"A bar is the mean over the trees. Its line reaches one standard deviation each way.{cut}"
 
     def _drawing(self) -> Drawing | None:
         if self.scores is None or self.importances is None:

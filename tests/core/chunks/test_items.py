@@ -86,5 +86,5 @@ def test_an_id_makes_no_items_but_its_repeated_values_do():
 @pytest.mark.parametrize(("limit", "cause"), [(100, "items"), (300, "chunks.*chunk_limit")])
 def test_too_many_values_are_refused(monkeypatch, limit, cause):
     monkeypatch.setattr(items_module, "MOST_CELLS", limit)
-    with pytest.raises(ValueError, match=f"30 rows by .* {cause}"):
+    with pytest.raises(ValueError, match=f"30 rows and .* {cause}"):
         ChunkClassifier().fit(np.random.default_rng(0).random((30, 5)), np.arange(30) % 2)

@@ -131,6 +131,6 @@ def test_a_short_search_reports_only_true_chunks_and_misses_none_up_to_the_size_
 def test_endless_ties_are_cut_off_with_a_warning(monkeypatch):
     monkeypatch.setattr(search, "MOST_TIES", 5)
     y = np.arange(20) % 2
-    with pytest.warns(ChunkWarning, match="tie"):
+    with pytest.warns(ChunkWarning, match="equally informative"):
         model = ChunkClassifier(chunk_limit=1, solver=None).fit(np.tile(y[:, None], 30), y)
     assert model.n_chunks() == 2 * 6

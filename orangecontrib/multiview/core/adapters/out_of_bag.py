@@ -59,7 +59,7 @@ def _share_with_copies(data: Dataset) -> float:
 
 
 def estimator_oob_is_valid(estimator: Any, data: Dataset) -> bool:
-    """The same for an estimator, which may end a pipeline. Steps that we do not know may see the target."""
+    """Apply `oob_is_valid` to an estimator or a pipeline. An unknown step is assumed to use the target."""
     if isinstance(estimator, Pipeline):
         blind = all(type(step) in _UNSUPERVISED_STEPS for _, step in estimator.steps[:-1])
         return blind and estimator_oob_is_valid(estimator[-1], data)
@@ -67,5 +67,5 @@ def estimator_oob_is_valid(estimator: Any, data: Dataset) -> bool:
 
 
 def out_of_bag_predictions(bag: Any) -> np.ndarray:
-    """Those of a bag fitted with `oob_score`: a column for each of its classes, or one."""
+    """Return the out-of-bag predictions of a bag fitted with `oob_score`: a column per class, or one."""
     return bag.oob_decision_function_ if hasattr(bag, "classes_") else bag.oob_prediction_.reshape(-1, 1)

@@ -169,14 +169,14 @@ def last_step(estimator: Any) -> Any:
 
 
 def shares_generator(kind: type, parameters: Mapping[str, Any]) -> bool:
-    """libsvm and liblinear each seed one generator for all threads."""
+    """Return whether it uses libsvm's or liblinear's random generator, which all threads share."""
     if parameters.get("probability") is True or parameters.get("solver") == "liblinear":
         return True
     return kind.__name__ in ("LinearSVC", "LinearSVR")
 
 
 def needs_consecutive_classes(kind: type) -> bool:
-    """XGBoost takes only the labels 0, 1, 2 and so on, with none left out."""
+    """Return whether it is XGBoost, which takes only the labels 0, 1, 2 and so on, with none left out."""
     return kind.__module__.startswith("xgboost")
 
 

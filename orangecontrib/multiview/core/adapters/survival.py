@@ -32,14 +32,17 @@ def survival_trainer(estimator: Any) -> Trainer:
 
 def not_for_survival(name: str) -> str:
     """Return the message for a learner of classes or numbers."""
-    return f"{name} cannot predict survival. Use Auto, Cox regression, or a learner from scikit-survival."
+    return (
+        f"{name} cannot predict survival. "
+        "Use Multi-View Stacking with Auto, Cox regression, or a learner from scikit-survival."
+    )
 
 
 class Standardising(TrainerWrapper):
     """Gives each fit's risks a mean of zero and a spread of one on its own training rows.
 
     A library's risk has no fixed origin or unit. Without this, the risks from different folds could not
-    stand in one column, and the final fit would not speak on the scale that the combiner learnt.
+    share one column, and the final fit would not predict on the scale that the combiner learnt.
     `logarithm` is 1 for a learner that predicts a hazard, and -1 for one that predicts a time.
     """
 

@@ -30,7 +30,7 @@ class Counter:
         ]
 
     def totals(self) -> np.ndarray:
-        """The weight inside and outside."""
+        """Return the total weight of the rows inside the label, and of those outside it."""
         sums = np.zeros(2)
         for rows, side in self._tiles():
             sums[side] += self.weights[rows].sum()

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import xlogy
 
 MOST_KNOTS = 1000
-#: 4.3 + 2 * 1.2 is meant to be 6.7.
+#: Allows for floating-point error, so that 4.3 + 2 * 1.2 counts as 6.7.
 SLACK = 1e-9
 
 
@@ -24,7 +24,7 @@ class Distribution:
 
     @classmethod
     def of(cls, cells: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Self:
-        """Without the missing cells."""
+        """Return the distribution of the cells that are not missing."""
         known = ~np.isnan(cells)
         values, places = np.unique(cells[known], return_inverse=True)
         return cls(values, places, y[known], weights[known])
@@ -92,11 +92,11 @@ class Distribution:
         return math.inf
 
     def _as_written(self, value: float) -> float:
-        """As float32, 1.4 is 1.39999998."""
+        """Round to the column's decimals, because float32 stores 1.4 as 1.39999998."""
         return value if self.decimals == math.inf else round(value, int(self.decimals))
 
     def cut_in(self, gap: int) -> float:
-        """The roundest number inside a gap. If that needs more decimals than the column has, its top."""
+        """Return the roundest number inside a gap, or its upper end if the column has too few decimals."""
         low, high = map(self._as_written, self.values[gap - 1 : gap + 1].tolist())
         coarsest = -math.floor(math.log10(max(-low, high))) - 1
         for decimals in range(coarsest, int(min(self.decimals, coarsest + 17)) + 1):
@@ -111,6 +111,6 @@ class Distribution:
 
 
 def _entropy(counts: np.ndarray) -> np.ndarray:
-    """Of the classes along the last axis, times their total."""
+    """Return the entropy of the class counts along the last axis, times their total."""
     total = counts.sum(axis=-1)
     return xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)

@@ -23,7 +23,7 @@ CELLS_AT_ONCE = 2**22
 
 
 def probabilities(margins: np.ndarray, codes: Sequence[int], prior: np.ndarray) -> np.ndarray:
-    """From the log-odds of each class in `codes` against the rest, which run along the last axis."""
+    """Return probabilities, given each class's log-odds against the rest along the last axis."""
     logs = np.full((*margins.shape[:-1], len(prior)), -np.inf)
     if len(codes) == 1:
         logs[..., np.flatnonzero(prior)[0]] = log_expit(-margins[..., 0])

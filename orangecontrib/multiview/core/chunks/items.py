@@ -1,4 +1,4 @@
-"""An item says how true something is of one column, from 0 to 1. Of a missing value, nothing is true."""
+"""An item is a condition on one column, with a value from 0 (false) to 1 (true). A missing cell gives 0."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ class Ramp(Item):
 
 @dataclass(frozen=True)
 class Says(Item):
-    """A stack's member names a class, as firmly as its probability."""
+    """The probability that one of a stack's members gives to one class."""
 
     base_learner: str
 
@@ -74,7 +74,7 @@ class Says(Item):
 
 
 def chunk_name(items: Sequence[Item], gap: str = " ") -> str:
-    """The items' names, joined as a product if some are matters of degree."""
+    """Join the items' names: with "and" if all are true or false, and otherwise as a product."""
     if all(isinstance(item, Says) for item in items):
         sign = "and"
     else:
@@ -108,5 +108,5 @@ def chunk_values(chunks: Sequence[Sequence[Item]], cells: Matrix) -> np.ndarray:
 
 def check_size(n_rows: int, count: int, what: str, remedy: str) -> None:
     """Refuse a block of values that is beyond the limit."""
-    sentence = f"{n_rows:,} rows by {count:,} {what} or more are {{}} values"
+    sentence = f"With {n_rows:,} rows and at least {count:,} {what}, there would be {{}} values"
     check_limit(sentence, n_rows * count, MOST_CELLS, f"Use fewer rows, or {remedy}.")

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 
-@dataclass(eq=False, repr=False)  # each API has its library's own
+@dataclass(eq=False, repr=False)  # Orange and scikit-learn each supply these methods
 class ChunkParameters:
     """As `ChunkClassifier` documents them."""
 

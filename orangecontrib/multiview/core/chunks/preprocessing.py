@@ -42,7 +42,7 @@ class Schema(Saved):
         views: Mapping[str, Sequence[str]],
         opinions: Mapping[int, Opinion] | None,
     ) -> Self:
-        """From categories and views that go by the columns' names. An opinion is in its member's view."""
+        """Build it from categories and views by column name. A member's output is in that member's view."""
         place = {name: column for column, name in enumerate(names)}
         columns: dict[str, list[int]] = {}
         for column, opinion in (opinions or {}).items():
@@ -63,7 +63,7 @@ class _Methods(NamedTuple):
 
 
 def methods_by_column(preproc: Any, schema: Schema) -> list[list[str]]:
-    """Each column's methods. A member's opinion has none, unless a mapping gives it some."""
+    """Return each column's methods. A stack member's output has none, unless a mapping gives it some."""
     usual = _parsed(() if isinstance(preproc, Mapping) else preproc)
     chosen = [
         usual.categorical or ["onehot"] if column in schema.categories else usual.numeric or ["qscale"]
@@ -114,7 +114,7 @@ def make_items(
         kind = _categorical if column in schema.categories else _numeric
         made = (item for method in methods[column] for item in kind(method, known, column, schema))
         items += dict.fromkeys(made)  # two methods may find the same cut
-        check_size(len(data), len(items), "items", "fewer columns or cuts")
+        check_size(len(data), len(items), "items", "fewer columns or intervals")
     return items
 
 

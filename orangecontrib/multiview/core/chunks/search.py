@@ -39,7 +39,7 @@ class _Level(NamedTuple):
     """Combinations of one size, in lexical order. The last axis of each array runs over them."""
 
     items: np.ndarray
-    subsets: np.ndarray  # for each of its items, the place in the level before of itself without that item
+    subsets: np.ndarray  # for each item, the index in the previous level of the subset without that item
     length: np.ndarray  # the number of columns
     npos: np.ndarray
     nneg: np.ndarray
@@ -121,14 +121,14 @@ class Search:
     def _open(self, level: _Level) -> _Level:
         """The combinations that a chunk could contain."""
         best_conf = np.maximum(level.best_conf, confidence(level.npos, level.nneg))
-        # An item that sheds nothing outside the label raises the confidence of no superset either.
+        # If an item excludes no row outside the label, it cannot raise the confidence of any superset.
         hopeful = (level.npos > 0) & (best_conf < 1 - TIE) & (level.nneg < level.least_nneg * (1 - TIE))
-        # At best, more items shed all that is outside, and keep all that is inside.
+        # At best, further items exclude every row outside the label and keep every row inside it.
         hopeful &= self._is_strong(level.npos, 0.0)
         return level._replace(best_conf=best_conf).take(np.flatnonzero(hopeful))
 
     def _keys(self, level: _Level) -> np.ndarray:
-        """Rising numbers that tell the combinations apart, by what precedes the last item, and by that."""
+        """Return a rising key for each combination, made from its prefix and its last item."""
         return level.subsets[-1] * self.n_items + level.items[-1]
 
     def _partners(self, keys: np.ndarray, length: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class ChunkSettings(ChunkParameters):
 
     @classmethod
     def of(cls, owner: ChunkParameters) -> Self:
-        """Those of a learner or an estimator."""
+        """Copy and check the parameters of a learner or an estimator."""
         return cls(**{field.name: getattr(owner, field.name) for field in fields(cls)})
 
     def __post_init__(self) -> None:
@@ -55,7 +55,7 @@ class ChunkSettings(ChunkParameters):
             raise ValueError(f"cv_score must be a scikit-learn scorer or its name, not {self.cv_score!r}.")
 
     def for_rows(self, rows: np.ndarray) -> Self:
-        """For data that keeps only some of the rows that `cv` may name."""
+        """Return the settings for a subset of the rows. Any row numbers in `cv` are translated."""
         return replace(self, cv=GivenSplits(self.cv, rows)) if np.iterable(self.cv) else self
 
     def class_weights(self, data: Dataset) -> np.ndarray:
@@ -67,7 +67,7 @@ class ChunkSettings(ChunkParameters):
         if not isinstance(self.class_weight, Mapping):
             raise ValueError(f"class_weight must be 'balanced' or a mapping, not {self.class_weight!r}.")
         labels = data.target.labels.tolist()
-        # A fold can lose a class, so a stray name is a slip only if some class is left without a weight.
+        # A fold can lose a class, so an unknown name is an error only if some class has no weight.
         if (unknown := self.class_weight.keys() - labels) and set(labels) - self.class_weight.keys():
             raise ValueError(f"class_weight names {quoted(unknown)}, but the classes are {quoted(labels)}.")
         factors = [self.class_weight.get(label, 1) for label in labels]

@@ -17,7 +17,7 @@ class Totals(NamedTuple):
     outside: float
 
     def supp(self, npos: Any) -> Any:
-        """The share of the label that is covered."""
+        """Return the support: the share of the label's rows that the chunk covers."""
         return npos / self.inside
 
     def chi2(self, npos: Any, nneg: Any) -> Any:
@@ -34,12 +34,12 @@ class Totals(NamedTuple):
 
 
 def confidence(npos: Any, nneg: Any) -> Any:
-    """The share of what is covered that is inside the label."""
+    """Return the share of the covered rows that have the label."""
     return npos / np.maximum(npos + nneg, _TINY)
 
 
 def _entropy(first: Any, second: Any) -> Any:
-    """Of two counts, times their sum."""
+    """Return the entropy of two counts, times their sum."""
     first, second = np.maximum(first, 1e-150), np.maximum(second, 1e-150)
     total = first + second
     return -first * np.log(first / total) - second * np.log(second / total)

@@ -18,14 +18,14 @@ USUAL_FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 20_000
 N_STRENGTHS = 16
 WEAKEST = 1e-3
-#: The share of the strongest pull that serves where no rows can be held out.
+#: Where no rows can be held out, the strength is this share of the one that sets every weight to zero.
 UNTESTED = 0.03
 #: A stronger penalty is taken if its loss is above the least by no more standard errors than this.
 TOLERANCE = 0.5
 
 
 def strengths_below(strongest_pull: float, l1_ratio: float) -> np.ndarray:
-    """Falling strengths, from one that leaves no weight, or for a ridge hardly any."""
+    """Return falling strengths. The first sets every weight to zero, or nearly so for a ridge."""
     return strongest_pull * np.geomspace(1 / max(l1_ratio, 0.01), WEAKEST, N_STRENGTHS)
 
 

@@ -39,12 +39,17 @@ def fit_chunks(
     """The model of all of `data`."""
     check_magnitude(data.features, LARGEST_FLOAT32)
     if (n_classes := np.count_nonzero(data.prior)) > MOST_CLASSES:
-        raise ValueError(f"The target has {n_classes} classes, and the limit for chunks is {MOST_CLASSES}.")
+        raise ValueError(
+            f"The target has {n_classes} classes, and the limit for chunks is {MOST_CLASSES}. "
+            "Merge some classes."
+        )
     if schema.opinions and len(schema.views) < 2:  # a stack refits for rows that have only one view
         settings = replace(settings, across_views=False)
     if settings.across_views and len(schema.views) < 2:
         raise ValueError(
-            f"Chunks cannot span views: the data has {counted(len(schema.views), 'view')}, and needs two."
+            f"Chunks cannot span views, because the data has {counted(len(schema.views), 'view')}. "
+            "Mark two or more in View Splitter, or untick 'Must span two or more views'. "
+            "In a script, give views or leave out across_views."
         )
     with single_threaded_blas():
         model = _Fit(settings, schema, mark_copies(data), seed_from(settings.random_state)).run(progress)
@@ -123,12 +128,12 @@ class _Fit:
         return paths
 
     def _strengths(self, found: Enumeration, folds: Sequence[Fold], progress: Progress) -> np.ndarray:
-        """Falling strengths, down to the one that does best on held-out rows."""
+        """Return the penalty's strengths in falling order, down to the best one on held-out rows."""
         data, pull = self.data, 0.0
         for code in self.codes:
             progress(0)
             pull = max(pull, self._regression(found, data, code).strongest_pull)
-        if pull < 1e-12:  # no chunk wants a weight
+        if pull < 1e-12:  # no weight on any chunk would lower the loss
             return np.ones(1)
         strengths = strengths_below(pull, self.settings.l1_ratio)
         if not folds:
@@ -146,7 +151,7 @@ class _Fit:
     def _margins(self, fold: Fold, strengths: np.ndarray, progress: Progress) -> np.ndarray:
         """Return the test rows' log-odds, of shape (n_strengths, n_test_samples, n_classes)."""
         train, test = self.data.take(fold.train), self.data.features.take(fold.test).numbers
-        # Chunks that were chosen with the test rows in sight would pass for better than they are.
+        # Search again, because chunks that were chosen with the help of the test rows would score too well.
         found = self._enumerate(train, part_of(progress, 0, SEARCHING))
         margins = []
         for code, path in self._paths(found, train, strengths, part_of(progress, SEARCHING, 1)).items():
@@ -160,16 +165,32 @@ class _Fit:
 def _notes(found: Enumeration, any_weight: bool, untested: bool) -> list[str]:
     notes = []
     if found.exact_up_to == 0:
-        notes.append("The search stopped short: so many items tie for the last place that some are left out.")
+        notes.append(
+            "The search stopped short: so many items are equally informative that some are left out. "
+            "Remove columns that repeat one another."
+        )
     elif found.exact_up_to is not None:
         size = counted(found.exact_up_to, "item")
-        notes.append(f"The search stopped short, and may have missed chunks of more than {size}.")
+        notes.append(
+            f"The search stopped short, and may have missed chunks of more than {size}. "
+            "Choose a more thorough search, or lower 'Max. columns per chunk'. "
+            "In a script, raise budget or lower max_len."
+        )
     if not any(found.chunks.values()):
-        notes.append("No chunk meets the constraints, so the model cannot tell the classes apart.")
+        notes.append(
+            "No chunk meets the constraints, so the model cannot tell the classes apart. "
+            "If you set a minimum support or confidence, lower it."
+        )
     elif not any_weight:
-        notes.append("No chunk helps on held-out rows, so the model gives only the classes' shares.")
+        notes.append(
+            "No chunk helps on held-out rows, so the model ignores the features and predicts "
+            "how common each class is."
+        )
     if untested:
-        notes.append("All rows share one subject or time, so the penalty's strength is not cross-validated.")
+        notes.append(
+            "All rows have the same subject or time, so none can be held out. "
+            "The number of chunks that get a weight is therefore not cross-validated."
+        )
     return notes
 
 

@@ -71,7 +71,7 @@ class Regression:
         for strength in strengths:
             lasso, ridge = strength * l1_ratio, strength * (1 - l1_ratio)
             working, solved = weights > 0, not weights.any()
-            # Only the chunks that have a weight, and a few that most want one, are worked on.
+            # The working set is the chunks that have a weight, and a few with the steepest gradients.
             while len(wanting := np.flatnonzero(~working & (pulls > lasso + 1e-9))) or not solved:
                 room = max(FEWEST_NEWCOMERS, np.count_nonzero(working) // 2)
                 working[wanting[np.argsort(-pulls[wanting], kind="stable")[:room]]] = True

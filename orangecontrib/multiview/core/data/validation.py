@@ -27,10 +27,10 @@ def training_set(
     if len(y) == 0:
         raise ValueError("The data has no rows.")
     if np.isinf(y).any():
-        raise ValueError("The target contains infinity.")
+        raise ValueError("The target contains infinity. Correct those values, or remove their rows.")
     usable = ~np.isnan(y).reshape(len(y), -1).any(axis=1)
     if not usable.any():
-        raise ValueError("The target is unknown (NaN) in every row.")
+        raise ValueError("The target is unknown (NaN) in every row, so there is nothing to learn from.")
     if weights is not None:
         if not np.isfinite(weights).all() or (weights < 0).any():
             raise ValueError("Row weights must be finite and not negative.")
@@ -39,7 +39,7 @@ def training_set(
             raise ValueError("The weights are zero in all rows that have a target.")
     rows = np.flatnonzero(usable)
     if len(rows) == 1:
-        raise ValueError("Only 1 sample has a target; learning needs several rows.")
+        raise ValueError("Only 1 sample has a known target, and learning needs several rows.")
 
     data = Dataset(
         features if usable.all() else features.take(rows),

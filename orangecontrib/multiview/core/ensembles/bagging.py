@@ -30,7 +30,7 @@ class Bootstrap:
 
     @classmethod
     def of(cls, data: Dataset, seed: int) -> "Bootstrap":
-        """The draws for this data."""
+        """Return the bootstrap for this data."""
         if (units := split_groups(data)) is None:
             units = mark_copies(data).copies
         return cls(
@@ -95,7 +95,7 @@ def _fit(
 
 @dataclass(frozen=True)
 class FittedBag(FittedEnsemble):
-    """It keeps its seed in place of the samples."""
+    """A fitted bag. It stores its seed, from which the bootstrap samples can be drawn again."""
 
     votes: bool
     seed: int
@@ -107,7 +107,7 @@ class FittedBag(FittedEnsemble):
         return one_hot(predictions.argmax(axis=1), len(self.prior)) if self.votes else predictions
 
     def curve(self, data: Dataset, progress: Progress = no_progress) -> Curve:
-        """Out of bag, or where that would leak, on the training rows."""
+        """Measure the error out of bag, or on the training rows where out-of-bag rows would leak."""
         held_out, features = can_split_at_random(data), self.member.completed(data.features)
         rows_of = Bootstrap.of(data, self.seed).left_out if held_out else lambda _number: np.arange(len(data))
         totals, counts = np.zeros((len(data), data.n_outputs)), np.zeros((len(data), 1))

@@ -48,7 +48,7 @@ class Boost(Trainer):
                     predictor = member.fit(replace(training, weights=weights), member_seed)
                 losses = losses_of(member.predict(predictor, training.features, data.n_outputs), data.y)
             error = np.average(losses, weights=weights)
-            # In both cases the same weights would only give the same member again, and a sample will not.
+            # In both cases the same weights would give the same member again, so switch to random samples.
             resample |= error == 0 or error >= 0.5
             if error >= 0.5:
                 failed.append((error, predictor))
@@ -61,8 +61,8 @@ class Boost(Trainer):
             weights = np.maximum(weights / weights.mean(), NEGLIGIBLE)
         if not kept:
             warnings.warn(
-                f"{self.trainer.name} is too weak to boost: its error was a half or more in every round. "
-                "The model is its best single fit.",
+                f"{self.trainer.name} is too weak to boost: its error was 50% or more in every round, so "
+                "the model is its best single fit. Use a stronger learner, such as a deeper tree.",
                 stacklevel=2,
             )
             kept = [(min(failed, key=lambda each: each[0])[1], 1.0)]

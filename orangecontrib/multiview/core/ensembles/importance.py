@@ -32,11 +32,14 @@ class Importance(NamedTuple):
 def importances(
     forest: Bag, data: Dataset, views: Sequence[Sequence[int]], seed: int, progress: Progress
 ) -> tuple[Importance, Importance]:
-    """Of each column, and of each view: accuracy lost in percentage points, or the rise in squared error."""
+    """Return the columns' and the views' importances, as accuracy points lost or squared error added."""
     if (time := split_time(data)) is not None:
         data = replace(data, groups=periods(time, TIME_BLOCKS))
     if not can_split_at_random(data):
-        raise ValueError("All rows have the same subject or time, so none can be left out of a bag.")
+        raise ValueError(
+            "All rows have the same subject or time, so none can be left out to test the trees. "
+            "Add rows of other subjects or times."
+        )
     fitted = forest.fit(data, seed, part_of(progress, 0, 0.8))
     columns = fitted.member.completion
     assert isinstance(columns, TreeColumns)
@@ -53,7 +56,7 @@ def importances(
     jobs = [Job(partial(measure, numbers), completed) for numbers in batches(forest.size, len(data))]
     rises = [rise for some in run_jobs(jobs, forest.n_jobs, part_of(progress, 0.8, 1)) for rise in some]
     if not rises:
-        raise ValueError("No tree left any row out of its bag. Use more trees.")
+        raise ValueError("Every tree was trained on every row, so none can be tested. Use more trees.")
     scale = data.target.choose(classes=100, numbers=1)
     mean, spread = scale * np.mean(rises, axis=0), scale * np.std(rises, axis=0)
     return Importance(mean[:width], spread[:width]), Importance(mean[width:], spread[width:])

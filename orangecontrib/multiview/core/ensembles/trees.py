@@ -39,7 +39,7 @@ class TreeColumns(Saved):
         low, high = (np.ravel(dense(end)) for end in (cells.min(0), cells.max(0)))
         span = high - low
         narrow = span < np.maximum(NARROWEST_RANGE, NARROWEST_RELATIVE_RANGE * np.abs(low))
-        narrow &= span > 1e-12 * np.abs(low) + 1e-300  # less is a constant's rounding
+        narrow &= span > 1e-12 * np.abs(low) + 1e-300  # a smaller span is only rounding error
         offsets = low * narrow * (not sp.issparse(cells))
         return cls(completion, offsets, 1 / np.where(narrow, span, 1))
 

@@ -16,7 +16,7 @@ Progress: TypeAlias = Callable[[float], object]
 #: A job's position in the list, and its result.
 Outcome: TypeAlias = tuple[int, Any]
 
-#: A stack inside a stack finds the cores taken.
+#: True while a job runs. A stack inside a stack then starts no workers, because the cores are in use.
 inside_job = ContextVar("inside_job", default=False)
 
 
@@ -62,7 +62,7 @@ def run_here(position: int, work: Any, data: Any, config: dict[str, Any] | None)
 
 @contextmanager
 def as_a_job() -> Iterator[None]:
-    """Jobs that start inside run one after another, on this thread."""
+    """Make the jobs that start in this context run one after another, on this thread."""
     token = inside_job.set(True)
     try:
         yield

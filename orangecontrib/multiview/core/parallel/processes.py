@@ -28,13 +28,16 @@ class _History:
 
 
 _in_use = threading.Lock()
-#: A run may end while its processes still start, and the next must not take their troubles for its own.
+#: A run may end while its processes are still starting. The next waits, so as not to receive their errors.
 _preparing = threading.Lock()
 
 
 @contextmanager
 def claimed() -> Iterator[bool]:
-    """Whether they were free. One run has them at a time, as joblib kills them all if a run ends early."""
+    """Claim the processes, and yield whether they were free.
+
+    Only one run may use them at a time, because joblib kills them all if a run ends early.
+    """
     were_free = _in_use.acquire(blocking=False)
     try:
         yield were_free
@@ -67,7 +70,7 @@ def prepare(jobs: Sequence[Job], n_workers: int) -> bool:
         return False
     with _preparing:
         try:
-            # A column computed by a lambda would travel, but would not come back as the same column.
+            # joblib could send a column that a lambda computes, but it would return as a different column.
             pickle.dumps([data for _, data in needed])
         except Exception:
             return False
@@ -75,7 +78,7 @@ def prepare(jobs: Sequence[Job], n_workers: int) -> bool:
             return False
         try:
             _send_to_each(needed, n_workers)
-        except Exception:  # this learner cannot travel, though the next may
+        except Exception:  # this learner cannot be sent to a process, but another may be
             forget()
             return False
     _History.seconds_lost = max(_History.seconds_lost, SECONDS_TO_START)
@@ -107,5 +110,5 @@ def _send_to_each(payloads: list[Any], n_workers: int) -> None:
 
 
 def forget() -> None:
-    """They were killed, so the next start must be worth its cost anew."""
+    """Reset the idle time after the processes were killed, because starting them has its cost again."""
     _History.seconds_lost = 0.0

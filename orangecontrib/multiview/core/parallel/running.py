@@ -54,7 +54,7 @@ def map_on_threads(
 
 
 def _count_workers(n_jobs: int | None, own: bool) -> int:
-    """`own` work is our array code. Unless told otherwise, it takes the threads that NumPy would have."""
+    """Return the number of workers. By default, our `own` array code gets as many as NumPy would use."""
     if inside_job.get():
         return 1
     if own and n_jobs is None and get_active_backend()[1] is None and _configured_backend() is None:

@@ -31,7 +31,7 @@ def make_folds(data: Dataset, blending: Any, k: int, seed: int) -> list[Fold]:
     """The folds that `blending` asks for."""
     check_blending(data, blending, k)
     if len(data) < 2:
-        raise ValueError("Holding rows out needs two or more.")
+        raise ValueError("Holding rows out needs two or more rows, but the data has fewer.")
     strategy = _strategy(data, blending)
     if isinstance(strategy, Repeated | Holdout | TimeSeries):
         return with_gap(data, strategy.folds(data, k, seed))
@@ -44,7 +44,10 @@ def with_gap(data: Dataset, folds: list[Fold]) -> list[Fold]:
         return folds
     trimmed = [Fold(before_gap(data, train, test), test) for train, test in folds]
     if not (kept := [fold for fold in trimmed if len(fold.train)]):
-        raise ValueError("The windows overlap so much that none are left to train on. Use shorter windows.")
+        raise ValueError(
+            "The windows overlap the tested ones so much that none are left to train on. "
+            "Use shorter windows in Signal Windows."
+        )
     return kept
 
 
@@ -86,9 +89,12 @@ def _from_splitter(splitter: Any, data: Dataset) -> list[Fold]:
         if np.isin(test, train).any():
             raise ValueError(f"{name} trains on rows that it holds out.")
         if groups is not None and np.isin(groups[test], groups[train]).any():
-            raise ValueError(f"{name} puts a subject on both sides of a split. Use GroupKFold, or 'auto'.")
+            raise ValueError(
+                f"{name} puts a subject on both sides of a split. In a script, use GroupKFold or 'auto'."
+            )
         if time is not None and time[train].max() >= time[test].min():
             raise ValueError(
-                f"{name} trains on rows that are not earlier than those it predicts. Use TimeSeries."
+                f"{name} trains on rows that are not earlier than those it predicts. "
+                "In a script, use TimeSeries."
             )
     return folds

@@ -78,7 +78,8 @@ class Holdout(Saved):
         limit = len(data) if isinstance(self.size, Integral) else 1
         if not isinstance(self.size, Real) or not 0 < self.size < limit:
             raise ValueError(
-                f"Holdout's size must be a share, or fewer than {len(data)} rows, not {self.size!r}."
+                f"The holdout's size must be a share between 0 and 1, or fewer than {len(data)} rows, "
+                f"not {self.size!r}."
             )
         wanted = self.size if isinstance(self.size, Integral) else np.ceil(self.size * len(data))
         if (time := split_time(data)) is not None:
@@ -111,7 +112,7 @@ def assign_folds(data: Dataset, groups: np.ndarray | None, k: int, seed: int) ->
             for fold, (_, test) in enumerate(splitter.split(data.y, strata)):
                 fold_of_row[test] = fold
         return fold_of_row
-    # Deal them out like cards. StratifiedKFold refuses classes that are all rarer than k, and
+    # Give units to the folds in turn. StratifiedKFold refuses classes that are all rarer than k, and
     # StratifiedGroupKFold can leave a fold empty, and takes minutes when most groups are single rows.
     unit_of_row, sizes, main_class, tie_breaker = _units(data, groups, seed)
     fold_of_unit = np.empty(len(sizes), dtype=np.intp)
@@ -129,7 +130,10 @@ def _units(data: Dataset, groups: np.ndarray | None, seed: int) -> tuple[np.ndar
         groups, return_index=True, return_inverse=True, return_counts=True
     )
     if len(sizes) < 2:
-        raise ValueError("All rows come from one subject. Holding out subjects needs two or more.")
+        raise ValueError(
+            "All rows come from one subject, and holding out subjects needs two or more. "
+            "Add other subjects, or set Subject to (none) in View Splitter."
+        )
     main_class = np.zeros(len(sizes), dtype=np.intp)
     if (strata := data.target.strata(data.y)) is not None:
         _, firsts, classes = np.unique(strata, return_index=True, return_inverse=True)

@@ -38,7 +38,7 @@ class TimeSeries(Saved):
     max_train_size: int | None = None
 
     def folds(self, data: Dataset, k: int, seed: int) -> list[Fold]:
-        """Rows that tie with the first of a period do not train for it."""
+        """Return the folds. Rows with the same time as a period's first row are not used to predict it."""
         for name, value in vars(self).items():
             if value is not None or name == "offset":
                 check_count(name, value, 0 if name == "offset" else 1)
@@ -50,7 +50,7 @@ class TimeSeries(Saved):
         least = self.min_train_size or max(1, min(n_rows // (k + 1), self.max_train_size or n_rows))
         if least > (self.max_train_size or least):
             raise ValueError(
-                "The first training rows must not be more than the window holds. "
+                "'First training rows' is larger than 'Window (rows)'. Lower the one, or raise the other. "
                 "In a script, min_train_size must not be above max_train_size."
             )
         # The first period begins after those rows, the offset, and whatever ties with them.
@@ -64,7 +64,7 @@ class TimeSeries(Saved):
         if len(edges) < 2:
             raise ValueError(
                 f"The time series split leaves none of the {n_rows} rows to be predicted from earlier ones. "
-                "Train on fewer rows at first, skip fewer, or put fewer in a fold. "
+                "Lower 'First training rows', 'Rows skipped' or 'Rows in a fold'. "
                 f"In a script, change {self}."
             )
         check_folds(len(edges) - 1, "Put more rows in a fold, or ask for fewer folds.")

@@ -50,7 +50,7 @@ class Settings:
 
     @classmethod
     def of(cls, owner: Any) -> Self:
-        """Those of a learner or an estimator."""
+        """Copy the parameters of a learner or an estimator."""
         names = [field.name for field in fields(cls) if field.name != "follows_learners"]
         return cls(**{name: getattr(owner, name) for name in names}, follows_learners=True)
 
@@ -71,7 +71,7 @@ def build_stack(
     check_views(views)
     chosen = {view: some for view, some in learners_by_view(settings.learners, views).items() if some}
     if not chosen:
-        raise ValueError("No view has a learner.")
+        raise ValueError("No view has a learner. Give a learner to at least one view.")
     # One trainer serves a learner on all its views.
     auto = prepare(default or Auto())
     distinct = {id(learner): learner for learners in chosen.values() for learner in learners}
@@ -170,7 +170,7 @@ def _combiner(settings: Settings, passes_columns: bool, adapt: Callable[[Any], T
         )
     if passes_columns or meta_features != MetaFeatures():
         raise ValueError(
-            f"'{meta_learner}' combines only probabilities. "
-            "For pass_through or other meta_features, give a learner as meta_learner."
+            f"The combiner '{meta_learner}' combines only probabilities. Other columns need a meta-learner. "
+            "In a script, give a learner as meta_learner to use pass_through or other meta_features."
         )
     return COMBINERS[meta_learner]

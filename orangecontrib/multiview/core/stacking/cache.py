@@ -20,7 +20,7 @@ class CrossFit(NamedTuple):
 
 
 class _Unopened(PredictorWrapper):
-    """Unpacking a forest takes far longer than fitting another combiner."""
+    """A stored predictor that is unpacked on first use, since that takes longer than fitting a combiner."""
 
     def __init__(self, unpack: Callable[[], Predictor]) -> None:
         self.unpack = unpack

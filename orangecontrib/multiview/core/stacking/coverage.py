@@ -1,7 +1,7 @@
 """Views that were measured in some classes far more often than in others.
 
 Such a view takes the rarely measured classes for rare, or for impossible. New rows need not follow that
-pattern, so its probabilities are corrected; and on a class that it barely saw, it has no say.
+pattern, so its probabilities are corrected. For a class that it barely saw, they are ignored.
 """
 
 from typing import Any, NamedTuple

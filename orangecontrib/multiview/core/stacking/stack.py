@@ -35,7 +35,7 @@ class Stack(Trainer):
     memory: Any = None
 
     name = "Stack"
-    largest_value = float(np.finfo(float).max)  # as a member of another, it checks for its own
+    largest_value = float(np.finfo(float).max)  # inside another stack, it checks its own members' limits
 
     def fit(self, data: Dataset, seed: int, progress: Progress = no_progress) -> FittedStack:
         check_blending(data, self.blending, self.k)
@@ -66,7 +66,9 @@ class Stack(Trainer):
             self.members, np.stack([fit.predictions for fit in fits]), data.select(self.pass_through)
         )
         if not len(held_out.covered):
-            raise ValueError("No view has values in enough rows: its cells are missing (NaN) in nearly all.")
+            raise ValueError(
+                "No view has values in enough rows to learn from. Nearly all cells are missing (NaN)."
+            )
         held_out.warn_of_unused_views()
 
         # Step 6: train the meta-learner.

@@ -49,7 +49,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 class Key(NamedTuple):
-    """Holding on to its local code, a key keeps that code's identity from passing to other code."""
+    """A hash of the inputs. It holds on to their local code, so that Python cannot reuse that code's id."""
 
     digest: str
     local_code: tuple[Any, ...]

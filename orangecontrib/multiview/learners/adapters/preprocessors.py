@@ -42,7 +42,7 @@ def _is_unsupervised(preprocessor: Any) -> bool:
 
 
 def fit_for_weights(preprocessor: Any) -> Any:
-    """The preprocessor; or as Orange's Normalize and Impute fail on a weighted table, one that hides them."""
+    """Return a preprocessor that accepts a weighted table. Orange's Normalize and Impute fail on one."""
     if type(preprocessor) is preprocess.PreprocessorList:
         return preprocess.PreprocessorList([*map(fit_for_weights, preprocessor.preprocessors)])
     fails = isinstance(preprocessor, preprocess.Normalize | preprocess.AdaptiveNormalize | preprocess.Impute)

@@ -126,13 +126,16 @@ class ChunkLearner(ChunkParameters, EngineLearner):
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
         return [
-            self.FittedParameter("max_len", "Columns in a chunk", int, 1, 10),
-            self.FittedParameter("chunk_limit", "Chunks for each label", int, 1, None),
+            self.FittedParameter("max_len", "Max. columns per chunk", int, 1, 10),
+            self.FittedParameter("chunk_limit", "Max. chunks per label", int, 1, None),
         ]
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if domain.has_continuous_class:
-            return f"Knowledge Chunks predicts classes, but the target '{domain.class_var}' is numeric."
+            return (
+                f"Knowledge Chunks predicts classes, but the target '{domain.class_var}' is numeric. "
+                "Choose a categorical target, or turn this one into classes with Discretize."
+            )
         return super().incompatibility_reason(domain)
 
     def marks_for(self, data: Table) -> Marks:
@@ -142,7 +145,7 @@ class ChunkLearner(ChunkParameters, EngineLearner):
         return replace(marks, views=named_views(data, self.views, reserved_columns(data, marks)))
 
     def fit_as_layer(self, table: Table, data: Dataset, views: dict[str, list[str]] | None = None) -> Any:
-        """An ensemble hands on the views that it would have alone. As a meta-learner it has the stack's."""
+        """Fit inside an ensemble, with the `views` that it passes on, or inside a stack, with the stack's."""
         if self.opinions or not (views or self.views):
             return super().fit_as_layer(table, data, views_of(table))
         layer = copy(self)

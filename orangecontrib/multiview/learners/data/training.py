@@ -41,7 +41,7 @@ class Training:
         if used is None:
             used = [i for i, variable in enumerate(domain.attributes) if variable.name not in marks.roles]
         if not used:
-            raise ValueError("The data has no features.")
+            raise ValueError("The data has no features. Choose some in View Splitter or Select Columns.")
         data, rows = training_set(
             TableFeatures.of(table).select(used),
             *read_target(table),

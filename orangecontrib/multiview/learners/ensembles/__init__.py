@@ -43,16 +43,16 @@ class _EnsembleLearner(EngineLearner):
 
     @property
     def absent(self) -> str:  # type: ignore[override]
-        """That of a stack inside."""
+        """The base learner's `absent`, if it is a stack."""
         return self.learner.absent if isinstance(self.learner, EngineLearner) else "error"
 
     @property
     def pass_through(self) -> Any:
-        """That of a stack inside."""
+        """The base learner's `pass_through`, if it is a stack."""
         return self.learner.pass_through if isinstance(self.learner, EngineLearner) else None
 
     def ensemble(self, training: Training) -> Bag | Boost:
-        """What the parameters describe."""
+        """Return the engine's ensemble for these parameters."""
         raise NotImplementedError
 
     def _member(self, training: Training) -> Trainer:

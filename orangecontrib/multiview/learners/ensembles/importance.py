@@ -99,7 +99,9 @@ class OOBImportance(Saved, Scorer):
         """
         table = self.tables(data).views
         if not len(table):
-            raise ValueError("The data has no views. Mark them with View Splitter, or call assign_views.")
+            raise ValueError(
+                "The data has no views. Mark them with View Splitter. In a script, call assign_views."
+            )
         return dict(zip(table.metas[:, 0], table.X[:, 0].tolist(), strict=True))
 
     def tables(self, data: Table, progress_callback: Progress = no_progress) -> Importances:

@@ -85,7 +85,7 @@ class TreesModel(EnsembleModel):
 
 
 class ForestModel(TreesModel, RandomForestModel):
-    """The same, as Pythagorean Forest takes it. That needs the training rows, so it is saved as the above."""
+    """A forest for Pythagorean Forest. That widget needs the training rows, so it is saved as TreesModel."""
 
     saved_as = TreesModel
 

@@ -48,7 +48,8 @@ def as_tree(learner: Any, domain: Domain) -> Any:
         return None
     if any(step not in type(learner).preprocessors for step in learner.active_preprocessors):
         raise ValueError(
-            f"A forest cannot run the preprocessors of '{learner.name}'. Bag that learner instead."
+            f"A forest cannot run the preprocessors of '{learner.name}'. "
+            "Remove them, or choose Bagging as the method."
         )
     return tree
 

@@ -16,13 +16,13 @@ from ..common.tables import BAR_ROLE, table_view
 
 #: Each column's title, format and tooltip.
 COLUMNS = {
-    "label": ("Label", "", "The class that the chunk speaks for, or after ¬, against"),
-    "chunk": ("Chunk", "", "Its value is the product of its items"),
-    "weight": ("Weight", "z.3f", "What it adds to its class's log-odds when it is wholly true"),
-    "views": ("Views", "", "The views that it draws on"),
-    "supp": ("Supp.", ".2f", "Support: the share of the label that it covers"),
-    "conf": ("Conf.", ".2f", "Confidence: the share of what it covers that has the label"),
-    "nmi": ("NMI", ".3f", "Its mutual information with the label, over the label's entropy"),
+    "label": ("Label", "", "The class that the chunk is evidence for. ¬ means evidence against it."),
+    "chunk": ("Chunk", "", "Conditions that hold together. ⇧ and ↗ mean high, and ⇩ and ↘ mean low."),
+    "weight": ("Weight", "z.3f", "How much the chunk adds to the log-odds when it is completely true."),
+    "views": ("Views", "", "The views of the chunk's columns."),
+    "supp": ("Support", ".2f", "Of the rows that have the label, the share that the chunk covers."),
+    "conf": ("Confidence", ".2f", "Of the rows that the chunk covers, the share that has the label."),
+    "nmi": ("NMI", ".3f", "Normalised mutual information: how much it tells about the label, from 0 to 1."),
 }
 MOST_REPORTED = 200
 RISING, FALLING = QColor("#D9534F"), QColor("#2F9BDB")
@@ -38,7 +38,7 @@ class Listing(NamedTuple):
 
     @classmethod
     def of(cls, fitted: FittedChunks | None) -> Self:
-        """It takes a while for many chunks, so the widget makes it with the model."""
+        """List a model's chunks. This is slow for many, so the widget does it off the GUI thread."""
         if fitted is None:
             return cls(pd.DataFrame(columns=["label", "chunk", "weight"]), [], [], [])
         table, views = fitted.table(all=True).reset_index(), [*map(fitted.views_of, fitted.chunks)]
@@ -88,7 +88,7 @@ class _Model(QAbstractTableModel):
 
 
 class ChunkList(QWidget):
-    """The selection is of the listing's rows, so it outlasts sorting. What a filter hides leaves it."""
+    """The table and its filters. A selection survives sorting, but loses the rows that a filter hides."""
 
     selection_changed = Signal()
 
@@ -96,7 +96,7 @@ class ChunkList(QWidget):
         super().__init__()
         self.listing, self.selected = Listing.of(None), list[int]()
         self.class_box, self.view_box = QComboBox(), QComboBox()
-        self.all_box, self.count = QCheckBox("Also those without weight"), QLabel()
+        self.all_box, self.count = QCheckBox("Show chunks with zero weight"), QLabel()
         self.model = _Model()
         self.table = table_view(self.model)
         self.table.setVerticalScrollMode(self.table.ScrollPerPixel)
@@ -186,7 +186,7 @@ class ChunkList(QWidget):
         )
 
     def _fit_heights(self) -> None:
-        """By counting lines, since Qt would take seconds to measure thousands of rows."""
+        """Set the rows' heights by counting lines, since Qt would take seconds to measure thousands."""
         texts = [self.model.cells[name] for name in ("chunk", "views") if name in self.model.names]
         header, spacing = self.table.verticalHeader(), self.table.fontMetrics().lineSpacing() + 1
         for place, row in enumerate(self.model.rows):

@@ -10,7 +10,7 @@ from ...core.chunks.parameters import ChunkParameters
 from ...core.chunks.settings import MOST_BUDGET
 from ..common.choices import ChoiceBox
 
-RAMPS = {"qscale": "Rising and falling, by rank", "scale": "Rising and falling, by value"}
+RAMPS = {"qscale": "High or low, by rank", "scale": "High or low, by value"}
 NUMERIC = RAMPS | {
     "qcut": "Cuts of equal frequency",
     "cut": "Cuts of equal width",
@@ -25,6 +25,13 @@ CATEGORICAL = {
     "both": "Equals or differs from a value",
 }
 EFFORTS = {"quick": "Quick search", "usual": "Usual search", "thorough": "Thorough search"}
+TOOLTIPS = {
+    "chunk_limit": "How many of the most informative chunks are kept for each class, and against it.",
+    "min_supp": "A chunk must cover at least this share of the rows that have its label.",
+    "min_conf": "At least this share of the rows that a chunk covers must have its label.",
+    "fit_weights": "Weigh the chunks by logistic regression. Without this, each counts 1 or -1.",
+    "lasso_percent": "At 100%, few chunks get a weight. Lower values spread the weights over more chunks.",
+}
 BUDGETS = {"quick": ChunkParameters.budget // 10, "usual": ChunkParameters.budget, "thorough": MOST_BUDGET}
 
 
@@ -47,9 +54,14 @@ class ChunkControls:
                 controlWidth=80,
             )
 
-        box = gui.vBox(owner.controlArea, "Items")
+        box = gui.vBox(owner.controlArea, "Conditions on numeric columns")
         self.numeric_box = ChoiceBox(box, owner, "numeric", NUMERIC, changed)
+        self.numeric_box.setToolTip(
+            "High or low gives degrees from 0 to 1, such as age⇧.\n"
+            "Cuts, such as age<58, and bins, such as 40≤age<58, are true or false."
+        )
         spin(box, "intervals", 2, 100, "Intervals:")
+        box = gui.vBox(owner.controlArea, "Conditions on categorical columns")
         self.categorical_box = ChoiceBox(box, owner, "categorical", CATEGORICAL, changed)
 
         box = gui.vBox(owner.controlArea, "Chunks")
@@ -59,11 +71,14 @@ class ChunkControls:
         spin(box, "min_conf", 0, 100, "Min. confidence:").setSuffix(" %")
         gui.checkBox(box, owner, "across_views", "Must span two or more views", callback=changed)
         self.effort_box = ChoiceBox(box, owner, "effort", EFFORTS, changed)
+        self.effort_box.setToolTip("A more thorough search tries more combinations, and takes longer.")
 
         box = gui.vBox(owner.controlArea, "Weights")
         gui.checkBox(box, owner, "fit_weights", "Fit weights", callback=changed)
         spin(box, "lasso_percent", 0, 100, "Sparsity (L1 ratio):").setSuffix(" %")
         gui.checkBox(box, owner, "balanced", "Balance the classes", callback=changed)
+        for setting, tooltip in TOOLTIPS.items():
+            getattr(owner.controls, setting).setToolTip(tooltip)
 
     def show(self) -> None:
         """Offer only the controls that have an effect."""
@@ -74,7 +89,7 @@ class ChunkControls:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The learner's."""
+        """The learner's parameters."""
         owner = self.owner
         numeric = owner.numeric if owner.numeric in RAMPS else f"{owner.numeric}{owner.intervals}"
         categorical = ("onehot", "onecold") if owner.categorical == "both" else (owner.categorical,)
@@ -97,8 +112,8 @@ class ChunkControls:
         intervals = "" if owner.numeric in RAMPS else f", {owner.intervals} intervals"
         weights = f"L1 ratio {owner.lasso_percent}%{', classes balanced' if owner.balanced else ''}"
         return [
-            ("Numeric items", NUMERIC[owner.numeric] + intervals),
-            ("Categorical items", CATEGORICAL[owner.categorical]),
+            ("Conditions on numeric columns", NUMERIC[owner.numeric] + intervals),
+            ("Conditions on categorical columns", CATEGORICAL[owner.categorical]),
             ("Max. columns per chunk", owner.max_len or "any"),
             ("Max. chunks per label", owner.chunk_limit),
             ("Min. support", owner.min_supp and f"{owner.min_supp}%"),

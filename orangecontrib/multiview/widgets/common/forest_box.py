@@ -8,7 +8,7 @@ from Orange.widgets import gui
 
 
 def add_attributes_spin(box: QWidget, owner: QWidget, changed: Callable[[], None]) -> None:
-    """For the setting `attributes`, in which 0 stands for the square root of the number of features."""
+    """Add a spin box for the setting `attributes`. 0 stands for the square root of the number of features."""
     spin = gui.spin(
         box,
         owner,
@@ -20,3 +20,7 @@ def add_attributes_spin(box: QWidget, owner: QWidget, changed: Callable[[], None
         alignment=Qt.AlignRight,
     )
     spin.setSpecialValueText("Square root")
+    spin.setToolTip(
+        "Each split of a tree chooses among this many random features.\n"
+        "By default, that is the square root of the number of features."
+    )
