@@ -84,5 +84,5 @@ def test_intervals_and_the_chance_test_serve_any_kind_of_target():
     design = design_of(data, 5)
     scoring, predictions = Scoring(design, 0), signal[design.rows]
     _, low, high = scoring.estimates(scoring(predictions), scoring.cases(predictions))["Tau"]
-    assert scoring.chance()["Tau"] == 0 < low < 0.5 < high < 1
+    assert scoring.values(scoring.guessing())["Tau"] == 0 < low < 0.5 < high < 1
     assert chance_test(data, [[0]], design, predictions, 99, 0, lambda _share: None).p_value == 0.01

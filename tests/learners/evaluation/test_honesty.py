@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
 
 from ...apis import VIEWS, as_table, two_views
-from ...benchmarks.honesty import Centroids, claims, coverage, over_chance, simulate
+from ...benchmarks.honesty import Centroids, claims, coverage, over_guessing, simulate
 from ...designs import STUDIES, Study
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -21,13 +21,17 @@ def evaluated(data, learner=None, **options):
 
 
 def test_on_noise_figures_are_at_chance_and_intervals_cover():
-    studies = [study._replace(width=min(study.width, 200)) for study in STUDIES.values() if not study.numeric]
+    studies = [
+        study._replace(width=min(study.width, 200))
+        for study in STUDIES.values()
+        if not (study.numeric or study.survival)
+    ]
     runs = [
         run
         for number, study in enumerate(studies)
         for run in simulate(study, Centroids(), range(3 * number, 3 * number + 3), k=3)
     ]
-    excess = over_chance(runs)
+    excess = over_guessing(runs)
     assert all(mean < 0.03 + 2 * error for mean, error in excess.values())
     assert abs(excess["score", "Stack", "AUC"][0]) < 0.06
     assert np.mean(list(coverage(runs).values())) > 0.95

@@ -96,9 +96,8 @@ def compare(
 
     def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = plain) -> Rival:
         # It counts as it is or calibrated, whichever scores better: calibration is no gain of stacking.
-        best = np.where(scoring.signs * (ways[-1][0] - ways[0][0]) > 0, ways[-1], ways[0])
-        values = {score.name: float(value) for score, value in zip(scoring.scores, best[0], strict=True)}
-        return Rival([views[view] for view in sorted(subset)], values, gains(own - best))
+        best = scoring.best_of(ways)
+        return Rival([views[view] for view in sorted(subset)], scoring.values(best), gains(own - best))
 
     def ways_of(subset: Subset) -> list[Replicates]:
         return [models.of_views(subset), *([scored[min(subset)]] if len(subset) == 1 else [])]
@@ -110,9 +109,9 @@ def compare(
 
     whole, base = models.of_views(every), frozenset(map(views.index, baseline))
     best = min((frozenset([view]) for view in every), key=lambda one: min(map(scoring.badness, ways_of(one))))
-    # The prior always names one class. What another way of guessing gains over that is no view's merit.
-    chance = scoring.chance()
-    unearned = (np.array(list(chance.values())) - models.of_views(frozenset())[0]) / len(views)
+    # What a better way of guessing gains over the pool of no views is no view's merit.
+    guessing = scoring.guessing()
+    unearned = (guessing - models.of_views(frozenset())) / len(views)
     spanning = fits.folds[0].held_out.members[fits.n_stacked - 1].spans
     return Comparison(
         scoring,
@@ -122,7 +121,7 @@ def compare(
             name: scoring.estimates(replicates, scoring.cases(each))
             for name, replicates, each in zip(names, scored, predictions, strict=True)
         },
-        chance,
+        scoring.values(guessing),
         {view: gains(whole - models.of_views(every - {i})) for i, view in enumerate(views)},
         {
             view: gains(shapley_value(i, choices, models.of_subsets) - unearned)

@@ -10,6 +10,7 @@ import numpy as np
 from ..data.dataset import Dataset, by_first_appearance
 from ..splitters import Fold
 from ..splitters.rule import split_groups, split_time
+from ..stacking.precision import FEW_CASES, count_cases
 from ..targets import Folding
 
 #: By default, the folds times the rows stay within this, down to the fewest folds.
@@ -114,7 +115,10 @@ class Design:
             return Folding(codes, self.is_crossed)
         counts = np.zeros((len(sizes), strata.max() + 1))
         np.add.at(counts, (codes, strata), 1)
-        return Folding(codes, self.is_crossed and bool(np.ptp(counts, axis=0).max() <= 1))
+        even = self.is_crossed and bool(np.ptp(counts, axis=0).max() <= 1)
+        # Where a subject has several classes, a fold's pairs would share a subject, and be too easy to rank.
+        few = count_cases(self.data) < FEW_CASES and is_shared(strata, units_of(self.data)[self.rows])
+        return Folding(codes, even, self.is_crossed and few)
 
     @cached_property
     def priors(self) -> np.ndarray:

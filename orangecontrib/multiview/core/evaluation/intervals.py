@@ -4,6 +4,8 @@ The variance comes from a jackknife over blocks of independent rows, so a score 
 It is widened for overlapping training sets, by the factor of Nadeau and Bengio (2003).
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,8 +26,10 @@ ROWS_TO_SCORE_ALONE, RAREST_TO_SCORE_ALONE = 100, 5
 MOST_CELLS_FOR_JACKKNIFE = 200_000
 RECENT_SHARES = (0.4, 0.15)
 
-#: Shape (1 + n_blocks, n_scores): the scores, then the scores without each block. These add and subtract.
+#: Shape (1 + n_blocks, 2, n_scores): the scores, then the scores without each block. These add and subtract.
 Replicates: TypeAlias = np.ndarray
+#: On the middle axis: a score as it is shown, and without what the model would score by luck, for gains.
+SHOWN, EARNED = 0, 1
 
 
 class Estimate(NamedTuple):
@@ -52,12 +56,14 @@ class Scoring:
         self.design, self.target, self.y = design, design.data.target, design.tested.y
         self.scores = self.target.all_scores
         self.signs = np.array([1 if score.higher_is_better else -1 for score in self.scores])
-        self._deciding = [score.name for score in self.scores].index(self.target.deciding_score)
+        self.names = [score.name for score in self.scores]
+        self._deciding = self.names.index(self.target.deciding_score)
         units = units_of(design.data)[design.rows]
         self._blocks = _blocks(design, units, seed)
         self._alone = self._can_score_alone()
-        #: One tested row for each independent case. Rows that share a subject and its target are one.
+        #: One tested row for each case. Rows that share a subject and its target are one.
         self._cases = np.unique(units if is_shared(self.y, units) else design.rows, return_index=True)[1]
+        self._rows_per_case = _design_effect(self.target.residuals(self.y[self._cases]), units[self._cases])
 
     def _can_score_alone(self) -> bool:
         if len(self.y) * self.target.n_outputs > MOST_CELLS_FOR_JACKKNIFE:
@@ -69,53 +75,78 @@ class Scoring:
         counts = np.array([np.bincount(strata[rows], minlength=strata.max() + 1) for rows in self._blocks])
         return bool(counts[:, counts.any(axis=0)].min() >= RAREST_TO_SCORE_ALONE * self.design.repeats)
 
-    def of_rows(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+    def _folding(self, rows: np.ndarray) -> Folding:
+        return self.design.folding._replace(codes=self.design.folding.codes[rows])
+
+    def of_rows(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return the scores of some tested rows."""
-        codes, even = self.design.folding
-        return np.array(self.target.scores(predictions[rows], self.y[rows], Folding(codes[rows], even)))
+        return np.array(self.target.scores(predictions[rows], self.y[rows], self._folding(rows)))
+
+    def _shown_and_earned(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        shown = self.of_rows(predictions, rows)
+        unearned = self.target.unearned(predictions[rows], self.y[rows], self._folding(rows))
+        return np.array([shown, shown - [unearned.get(name, 0) for name in self.names]])
 
     def __call__(self, predictions: np.ndarray) -> Replicates:
         """Score one model's predictions."""
-        whole, every = self.of_rows(predictions, slice(None)), np.arange(len(self.y))
+        return self._replicates(partial(self._shown_and_earned, predictions))
+
+    def _replicates(self, of_rows: Callable[[np.ndarray], np.ndarray]) -> Replicates:
+        whole = of_rows(every := np.arange(len(self.y)))
         if len(self._blocks) < 2:
             return whole[None]
         if not self._alone:
-            return np.array([whole, *(self.of_rows(predictions, np.delete(every, b)) for b in self._blocks)])
-        parts = np.ma.masked_invalid([self.of_rows(predictions, rows) for rows in self._blocks])
+            return np.array([whole, *(of_rows(np.delete(every, block)) for block in self._blocks)])
+        parts = np.ma.masked_invalid([of_rows(rows) for rows in self._blocks])
         sizes = np.array([len(rows) for rows in self._blocks])
-        pulls = (parts - np.ma.average(parts, axis=0, weights=sizes)) * (sizes / (len(every) - sizes))[
-            :, None
-        ]
-        return np.vstack([whole, whole - pulls.filled(np.nan)])
+        ratios = (sizes / (len(every) - sizes))[:, None, None]
+        pulls = (parts - np.ma.average(parts, axis=0, weights=sizes)) * ratios
+        return np.concatenate([whole[None], whole - pulls.filled(np.nan)])
+
+    def best_of(self, ways: list[Replicates]) -> Replicates:
+        """Return each score from whichever way does best in it."""
+        stacked = np.array(ways)
+        chosen = np.nan_to_num(self.signs * stacked[:, :1], nan=-np.inf).argmax(axis=0, keepdims=True)
+        return np.take_along_axis(stacked, chosen, axis=0)[0]
 
     def badness(self, replicates: Replicates) -> float:
         """Return the deciding score, with the sign that makes lower better."""
-        return float(-self.signs[self._deciding] * replicates[0, self._deciding])
+        return float(-self.signs[self._deciding] * replicates[0, SHOWN, self._deciding])
 
-    def chance(self) -> dict[str, float]:
+    def guessing(self) -> Replicates:
         """Return what guessing scores: from each fold's training rows, or if better, from the tested rows.
 
         In time order no guess can know the future, but it may follow a trend by heeding only recent rows.
         """
-        design, chance = self.design, self.target.chance_scores
-        ways = [chance(design.priors, self.y, design.folding)]
-        if split_time(design.data) is None:
-            prior = np.tile(self.target.prior(self.y, np.ones(len(self.y))), (len(self.y), 1))
-            by_case = chance(prior[self._cases], self.y[self._cases])  # few subjects are easier to rank
-            ways += [
-                chance(prior, self.y),
-                [x if s.ranks else np.nan for s, x in zip(self.scores, by_case, strict=True)],
-            ]
-        else:
-            ways += [chance(design.recent_priors(share), self.y, design.folding) for share in RECENT_SHARES]
-        best = self.signs * np.fmax.reduce(self.signs * np.array(ways))
-        return {score.name: float(value) for score, value in zip(self.scores, best, strict=True)}
+        design = self.design
+        if split_time(design.data) is not None:
+            priors = [design.priors, *map(design.recent_priors, RECENT_SHARES)]
+            return self.best_of([self._replicates(partial(self._guessed, each, True)) for each in priors])
+        prior = np.tile(self.target.prior(self.y, np.ones(len(self.y))), (len(self.y), 1))
+        ways = [
+            self._replicates(partial(self._guessed, *way)) for way in [(design.priors, True), (prior, False)]
+        ]
+        # Few subjects are easier to rank than their many rows.
+        by_case = np.where(
+            [score.ranks for score in self.scores], self._guessed(prior, False, self._cases), np.nan
+        )
+        return self.best_of([*ways, np.broadcast_to(by_case, ways[0].shape)])
+
+    def _guessed(self, priors: np.ndarray, by_fold: bool, rows: np.ndarray) -> np.ndarray:
+        given = priors[rows], self.y[rows], self._folding(rows) if by_fold else None
+        shown, unearned = self.target.chance_scores(*given), self.target.unearned(*given)
+        return np.array([shown, np.where([name in unearned for name in self.names], 0, shown)])
+
+    def values(self, replicates: Replicates) -> dict[str, float]:
+        """Return each score without an interval."""
+        return dict(zip(self.names, replicates[0, SHOWN].tolist(), strict=True))
 
     def cases(self, predictions: np.ndarray) -> list[float]:
         """Return the number of independent cases behind each score."""
-        return self.target.cases(predictions[self._cases], self.y[self._cases])
+        counts = self.target.cases(predictions[self._cases], self.y[self._cases])
+        return [count / self._rows_per_case for count in counts]
 
-    def _margins(self, replicates: Replicates) -> list[float]:
+    def _margins(self, replicates: np.ndarray) -> list[float]:
         margins = []
         for column in replicates[1:].T:
             n_blocks = len(known := column[np.isfinite(column)])
@@ -125,7 +156,8 @@ class Scoring:
 
     def estimates(self, replicates: Replicates, cases: list[float]) -> Estimates:
         """Return each score, with an interval that stays within its possible values."""
-        columns = zip(self.scores, replicates[0].tolist(), self._margins(replicates), cases, strict=True)
+        shown = replicates[:, SHOWN]
+        columns = zip(self.scores, shown[0].tolist(), self._margins(shown), cases, strict=True)
         return {score.name: _interval(score, *rest) for score, *rest in columns}
 
     def among(self, predictions: np.ndarray, counted: np.ndarray) -> Estimate:
@@ -133,7 +165,7 @@ class Scoring:
         tested, every = self.design.tested, np.arange(len(self.y))
         known = np.where(counted[:, None], predictions, np.nan)
         parts = [every, *(np.delete(every, block) for block in self._blocks if counted[block].any())]
-        place = [score.name for score in self.scores].index(self.target.headings[1])
+        place = self.names.index(self.target.headings[1])
         own = self._cases[counted[self._cases]]
         if self.scores[place].ranks:  # as in the main table, rows meet only those of their own fold
             values = [
@@ -146,7 +178,7 @@ class Scoring:
             weights = as_in_all_rows(tested.take(self._cases), np.flatnonzero(counted[self._cases]))
             cases = weights.sum() ** 2 / (weights @ weights or 1)  # unequal weights are worth fewer cases
         margin = self._margins(np.array(values)[:, None])[0]
-        return _interval(self.scores[place], float(values[0]), margin, cases)
+        return _interval(self.scores[place], float(values[0]), margin, cases / self._rows_per_case)
 
     def gains(self, difference: Replicates, reference: Replicates, cases: list[float]) -> Estimates:
         """Return differences of scores, signed so that a gain is positive.
@@ -154,10 +186,10 @@ class Scoring:
         Models that agree on all n cases may still differ on about 4 in n new ones, so no interval is
         narrower than that share of the score's range, or of the `reference` model's distance from perfect.
         """
-        gains, margins = {}, self._margins(difference)
+        gains, margins = {}, self._margins(difference[:, EARNED])
         for i, score in enumerate(self.scores):
-            value, span = float(self.signs[i] * difference[0, i]), float(np.ptp(score.possible))
-            scale = span if np.isfinite(span) else abs(reference[0, i] - _perfect(score))
+            value, span = float(self.signs[i] * difference[0, EARNED, i]), float(np.ptp(score.possible))
+            scale = span if np.isfinite(span) else abs(reference[0, SHOWN, i] - _perfect(score))
             margin = float(np.maximum(margins[i], scale * Z**2 / (cases[i] + Z**2)))
             gains[score.name] = Estimate(value, max(value - margin, -span), min(value + margin, span))
         return gains
@@ -173,6 +205,15 @@ def _blocks(design: Design, units: np.ndarray, seed: int) -> list[np.ndarray]:
         places = np.random.default_rng(seed).permutation(units.max() + 1)
         codes = places[units] % (BLOCKS_OF_FEW_ROWS if few else BLOCKS)
     return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
+def _design_effect(residuals: np.ndarray, units: np.ndarray) -> float:
+    """How many rows are worth one independent case, given how alike the targets within a unit are (Kish)."""
+    if len(np.unique(units)) == len(units):
+        return 1.0
+    residuals = residuals - residuals.mean(axis=0)
+    of_units = sum(np.sum(np.bincount(units, column) ** 2) for column in residuals.T)
+    return max(1.0, float(of_units / (np.sum(residuals**2) or 1)))
 
 
 def _perfect(score: Score) -> float:

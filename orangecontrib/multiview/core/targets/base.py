@@ -25,7 +25,9 @@ class Folding(NamedTuple):
     """Which model predicted each row. A score that ranks rows must not take models' offsets for skill."""
 
     codes: np.ndarray
-    even: bool  # whether all folds have the same share of each stratum
+    even: bool  # whether all folds have the same share of each stratum, to within a row
+    #: Whether the cases are so few that each one changes the other folds' models noticeably.
+    few: bool = False
 
 
 class Target(Saved, ABC):
@@ -91,6 +93,12 @@ class Target(Saved, ABC):
     def chance_scores(self, priors: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         """Return what guessing scores, given the prior that each row would be guessed from."""
         return self.scores(priors, y, folding)
+
+    def unearned(
+        self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None
+    ) -> dict[str, float]:
+        """Return what these predictions would score by luck, in scores where that depends on the model."""
+        return {}
 
     def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
         """Return how many of these independent rows each score rests on. It bounds the score's precision."""

@@ -42,6 +42,15 @@ def _right_within_folds(y: np.ndarray, said: np.ndarray, folds: np.ndarray, n_cl
     return np.where(possible > 0, np.clip(expected, 0, sizes), right)
 
 
+def _counts(predictions: np.ndarray, y: np.ndarray, folding: Folding | None) -> list[np.ndarray]:
+    """For each class: its right rows, those without what the folds' shares give, its rows, and its calls."""
+    n_classes, said = predictions.shape[1], predictions.argmax(axis=1)
+    right, sizes, called = (np.bincount(each, minlength=n_classes) for each in (y[y == said], y, said))
+    if folding is None or (folding.even and not folding.few):
+        return [right, right, sizes, called]
+    return [right, _right_within_folds(y, said, folding.codes, n_classes), sizes, called]
+
+
 class Classes(Target):
     """`y` holds positions in `labels`, and a prediction is a probability for each label."""
 
@@ -96,14 +105,9 @@ class Classes(Target):
 
     def scores(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         # Most come from three counts, because Orange's scorers are slow and fail on absent classes.
-        n_rows, n_classes = predictions.shape
-        said = predictions.argmax(axis=1)
-        right, sizes, called = (np.bincount(each, minlength=n_classes) for each in (y[y == said], y, said))
+        n_rows, (right, earned, sizes, called) = len(y), _counts(predictions, y, folding)
         accuracy, shares = right.sum() / n_rows, sizes / n_rows
         spread = np.sqrt((1 - shares @ shares) * (1 - (called / n_rows) @ (called / n_rows)))
-        earned = right
-        if folding is not None and not folding.even:
-            earned = _right_within_folds(y, said, folding.codes, n_classes)
         auc, average_precision = self._ranking_scores(predictions, y, sizes, folding)
         return [
             auc,
@@ -145,6 +149,16 @@ class Classes(Target):
         if sought := self._sought(sizes):
             scores[-1] = np.mean([chance_average_precision(sizes[i], len(y)) for i in sought])
         return [0.5, *scores[1:]]
+
+    def unearned(
+        self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None
+    ) -> dict[str, float]:
+        # Naming a class more often raises its recall, and naming it at all raises F1 and precision.
+        right, earned, sizes, called = _counts(predictions, y, folding)
+        lucky = right - earned + sizes * called / len(y)
+        f1, precision, recall = self._retrieval_scores(lucky, sizes, called)
+        averaged = {"F1": f1, "Precision": precision}  # the averaged recall is the accuracy
+        return averaged if self.focus is None else averaged | {"Recall": recall}
 
     def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
         n_rows, sizes = len(y), np.bincount(y, minlength=self.n_outputs)

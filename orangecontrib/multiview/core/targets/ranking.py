@@ -3,9 +3,13 @@
 A model trained on more positives gives all its rows higher probabilities. Where its test rows have more
 positives too, as under drift, that would count as skill. So rows are weighted to give every fold the same
 share of positives, and no shift of a fold's predictions can then beat chance.
+
+With few cases that is not enough. A row that its own model ranks well makes the other folds' models surer of
+themselves, and AUC falls to about 0.45 on noise. It then compares only rows that share a fold.
 """
 
 import numpy as np
+from scipy.stats import rankdata
 
 from .base import Folding
 
@@ -14,6 +18,14 @@ def _evened(positive: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each row's share of its fold that is on the other side. A fold of one side gets no weight."""
     shares = (np.bincount(folds, positive) / np.maximum(np.bincount(folds), 1))[folds]
     return np.where(positive, 1 - shares, shares)
+
+
+def _auc_within_folds(places: np.ndarray, positive: np.ndarray, folds: np.ndarray) -> float:
+    """The mean of the folds' AUCs, each weighted by its pairs divided by its rows."""
+    sizes, positives = np.bincount(folds), np.bincount(folds, positive)
+    ranks = rankdata(folds * (places.max() + 1) - places) - (np.cumsum(sizes) - sizes)[folds]
+    in_order = np.bincount(folds, ranks * positive) - positives * (positives + 1) / 2
+    return float(np.sum(in_order / np.maximum(sizes, 1)) / _evened(positive, folds)[positive].sum())
 
 
 def ranking_scores(values: np.ndarray, positive: np.ndarray, folding: Folding | None) -> tuple[float, float]:
@@ -28,7 +40,10 @@ def ranking_scores(values: np.ndarray, positive: np.ndarray, folding: Folding | 
         return [each / each.sum() for each in sums]
 
     true, false = at_each_place(weights)
-    auc = false @ (np.cumsum(true) - true / 2)
+    if folding is not None and folding.few:
+        auc = _auc_within_folds(places, positive, folding.codes)
+    else:
+        auc = false @ (np.cumsum(true) - true / 2)
     if folding is not None and folding.even:  # all rows count, which matters where positives are few
         true, false = at_each_place(np.ones(len(values)))
     found, wrong = np.cumsum(true) * positive.mean(), np.cumsum(false) * (1 - positive.mean())
