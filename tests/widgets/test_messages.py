@@ -43,5 +43,5 @@ def test_advice_for_scripts_is_left_out(canvas, iris):
     widget = canvas.open(OWMultiViewStacking, settings)
     canvas.send(widget.Inputs.data, iris)
     assert str(widget.Error.failed) == (
-        "'First training rows' is larger than 'Window (rows)'. Lower the one, or raise the other."
+        "The minimum number of training rows is larger than the maximum. Change one of them."
     )

@@ -50,7 +50,7 @@ class TimeSeries(Saved):
         least = self.min_train_size or max(1, min(n_rows // (k + 1), self.max_train_size or n_rows))
         if least > (self.max_train_size or least):
             raise ValueError(
-                "'First training rows' is larger than 'Window (rows)'. Lower the one, or raise the other. "
+                "The minimum number of training rows is larger than the maximum. Change one of them. "
                 "In a script, min_train_size must not be above max_train_size."
             )
         # The first period begins after those rows, the offset, and whatever ties with them.
@@ -64,7 +64,7 @@ class TimeSeries(Saved):
         if len(edges) < 2:
             raise ValueError(
                 f"The time series split leaves none of the {n_rows} rows to be predicted from earlier ones. "
-                "Lower 'First training rows', 'Rows skipped' or 'Rows in a fold'. "
+                "Lower the minimum number of training rows, the rows skipped, or the rows in a fold. "
                 f"In a script, change {self}."
             )
         check_folds(len(edges) - 1, "Put more rows in a fold, or ask for fewer folds.")
