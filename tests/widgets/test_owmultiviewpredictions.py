@@ -9,11 +9,15 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import Domain, Table
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
 
-from orangecontrib.multiview import MultiViewStackingLearner, assign_views
+from orangecontrib.multiview import MultiViewStackingLearner, assign_views, window_signals
 from orangecontrib.multiview.widgets.common.tables import texts_of
 from orangecontrib.multiview.widgets.owmultiviewpredictions import OWMultiViewPredictions
+from orangecontrib.multiview.widgets.prediction.rows_model import CROSS
 
 from ..apis import VIEWS, OrangeAPI, as_table, two_views
+from ..learners.joining.files import read
+from ..learners.views.test_survival import patients
+from ..signal_files import phone_and_watch
 from ..stored.test_formats import FOLDERS
 
 pytestmark = pytest.mark.filterwarnings("ignore::orangecontrib.multiview.ViewWarning")
@@ -24,6 +28,15 @@ def opened(canvas, model, data):
     canvas.send(widget.Inputs.model, model)
     canvas.send(widget.Inputs.data, data)
     return widget
+
+
+def shown(widget):
+    """The texts of the table's columns, by their titles."""
+    model = widget.rows_model
+    return {
+        column.title: [model.text(row, position) for row in range(model.rowCount())]
+        for position, column in enumerate(model.columns)
+    }
 
 
 @pytest.fixture(scope="module")
@@ -42,13 +55,49 @@ def test_the_predictions_sets_and_scores_are_those_of_a_script(canvas, model):
     scores = canvas.output(widget.Outputs.scores)[0]
     assert scores["Coverage"] == pytest.approx(sets[np.arange(120), data.Y.astype(int)].mean())
     assert scores["CA"] == pytest.approx((model(data) == data.Y).mean())
-    assert widget.notes.text() == "Every column and category matched."
+    assert widget.notes.text() == "The data has all the columns that the model needs."
     matrix = canvas.open(OWConfusionMatrix)
     canvas.send(matrix.Inputs.evaluation_results, canvas.output(widget.Outputs.results))
     assert len(canvas.output(matrix.Outputs.annotated_data)) == 120
     widget.controls.coverage.setValue(99.5)
     canvas.settle(widget)
     assert "too few rows" in str(widget.Warning.too_few)
+
+
+def test_wrong_answers_are_marked_where_the_target_is_known(canvas, model):
+    data = as_table(*two_views(seed=1))
+    wrong = model(data) != data.Y
+    missed = ~model.predict_sets(data)[np.arange(120), data.Y.astype(int)]
+    with data.unlocked():
+        data.Y[unknown := wrong.argmax()] = np.nan
+    wrong[unknown] = missed[unknown] = False
+    columns = shown(opened(canvas, model, data))
+    for title, expected in (("Prediction", wrong), ("Set", missed)):
+        assert expected.any()
+        assert [text.startswith(CROSS) for text in columns[title]] == expected.tolist()
+    assert columns["Confidence"] == [f"{p:.3f}" for p in model(data, Model.Probs).max(axis=1)]
+    assert not {"Views used", "Views not used", "Unusual views"} & set(columns)
+
+
+def test_windows_show_their_place_and_must_have_the_models_size(canvas, tmp_path):
+    model = MultiViewStackingLearner(NaiveBayesLearner(), n_jobs=1)(window_signals(phone_and_watch(tmp_path)))
+    new = phone_and_watch(tmp_path / "new", ["s9"])
+    columns = shown(widget := opened(canvas, model, window_signals(new)))
+    assert (columns["Recording"][1], columns["Start"][1]) == ("s9 01", "1700000000.500")
+    canvas.send(widget.Inputs.data, window_signals(new, size=1.5))
+    assert "trained on windows of 1 s, but these are 1.5 s long" in str(widget.Error.failed)
+
+
+def test_a_row_without_any_view_has_no_risk_group(canvas):
+    frame = patients(("Living", "Dead"))
+    data = assign_views(read(frame), duration="OS.time", event="OS")
+    model, new = MultiViewStackingLearner()(data), data[:3].copy()
+    with new.unlocked():
+        new.X[1] = np.nan
+    widget = opened(canvas, model, new)
+    groups = canvas.output(widget.Outputs.predictions).get_column("Risk group")
+    assert np.isnan(groups).tolist() == [False, True, False]
+    assert "No view has values in 1 row" in str(widget.Warning.about_data)
 
 
 def test_numbers_get_intervals_and_data_without_targets_no_scores(canvas):
@@ -84,10 +133,12 @@ def test_absent_dead_and_unusual_views(canvas, model):
     table = canvas.output(widget.Outputs.predictions)
     assert table.get_column("Views used")[:3].tolist() == ["b", "a", "a, b"]
     assert table.get_column("Unusual views").tolist() == ["", "b", "a", "", "", ""]
+    assert shown(widget)["Views not used"] == ["a", "b", "", "", "", ""]
+    assert table.get_column("Correct")[5] == table.get_column("Covered")[5] == 0
     assert texts_of(widget.views_model)[1] == [["a", "3", "0", "5", "1", "1"], ["b", "3", "0", "5", "0", "1"]]
     for words in (
         "'b' holds only zeros in 1 row",
-        "'a' is unlike any training row in 1 of 6",
+        "In 1 of 6 rows, the values of 'a' are unlike any in training",
         "never saw: 'new'",
     ):
         assert words in str(widget.Warning.about_data)
@@ -110,7 +161,7 @@ def test_the_summary_says_what_matched(canvas):
     expected = model(model.align(as_table(new), "zero"), Model.Probs)[:, 0]
     assert canvas.output(widget.Outputs.predictions).get_column("P(c0)") == pytest.approx(expected)
     assert widget.notes.text().splitlines() == [
-        "The data has no column of '<b>c', so the other views alone are used.",
+        "The data has no column of '<b>c', so only the other views are used.",
         "1 absent column counted as zero: 'a_1'.",
         "1 column matched under another spelling: 'b_2'.",
         "Column 'a_kind' has values that the model never saw, which count as missing: '<b>teal'.",
@@ -122,7 +173,7 @@ def test_the_summary_says_what_matched(canvas):
 
 def test_sorted_rows_are_selected_as_they_are_shown(canvas, model):
     widget = opened(canvas, model, as_table(*two_views(seed=1)))
-    titles = [title for title, _, _ in widget.rows_model.columns]
+    titles = list(shown(widget))
     widget.rows_table.sortByColumn(titles.index("Set"), Qt.AscendingOrder)
     widget.rows_table.sortByColumn(titles.index("P(c2)"), Qt.DescendingOrder)
     widget.rows_table.selectRow(0)

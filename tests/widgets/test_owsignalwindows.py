@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from AnyQt.QtWidgets import QFileDialog
-from Orange.data import table_from_frame
+from Orange.data import Table, table_from_frame
 
-from orangecontrib.multiview import views_of, window_signals
+from orangecontrib.multiview import ForestLearner, views_of, window_signals
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.owsignalwindows import OWSignalWindows
 
@@ -20,18 +20,30 @@ def widget(canvas, tmp_path, monkeypatch):
     return widget
 
 
-def test_a_new_folder_keeps_the_last_one_s_classes(canvas, widget, tmp_path_factory, monkeypatch):
-    def classes_after_choosing(activity):
-        folder = write(tmp_path_factory.mktemp("new"), {"s9.csv": motion(activity=activity)})
-        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
-        widget.folder_button.click()
-        canvas.settle(widget)
-        return canvas.output(widget.Outputs.data).domain.class_var.values
+def test_a_model_decides_how_new_recordings_are_cut(canvas, widget, tmp_path):
+    training = window_signals(tmp_path, size=2, step=2)
+    canvas.send(widget.Inputs.model, ForestLearner(2)(training))
+    np.testing.assert_array_equal(canvas.output(widget.Outputs.data).X, training.X)
+    size, step = widget.controls.window_size, widget.controls.window_step
+    assert (size.value(), size.isEnabled(), step.text()) == (2, False, "As in training")
+    step.setValue(1)
+    assert len(canvas.output(widget.Outputs.data)) == 21
+    canvas.send(widget.Inputs.model, ForestLearner(2)(Table("iris")))
+    assert canvas.output(widget.Outputs.data) is None
+    assert "did not come from Signal Windows" in str(widget.Error.failed)
+    canvas.send(widget.Inputs.model, None)
+    assert (size.isEnabled(), len(canvas.output(widget.Outputs.data))) == (True, 21)
 
-    assert classes_after_choosing("walk") == ("run", "walk")
-    assert classes_after_choosing("run") == ("run", "walk")
-    widget.controls.keep_classes.click()
-    assert classes_after_choosing("run") == ("run",)
+
+def test_several_columns_of_0_and_1_can_be_chosen_as_the_label(canvas, widget):
+    first = np.repeat([1, 0], 100)
+    canvas.send(widget.Inputs.signals, table_from_frame(motion(tv=first, desk=1 - first, mood=first + 5)), 0)
+    for name in ("mood", "tv", "desk"):
+        canvas.choose(widget.role_list.boxes[name], "Label")
+        canvas.settle(widget)
+    assert widget.columns == {"tv": "label", "desk": "label"}
+    canvas.choose(widget.role_list.boxes["mood"], "Ignored")
+    assert canvas.output(widget.Outputs.data).domain.class_var.values == ("desk", "tv")
 
 
 def test_a_folder_alone_gives_scores_by_subject(canvas, widget, tmp_path):
@@ -43,7 +55,7 @@ def test_a_folder_alone_gives_scores_by_subject(canvas, widget, tmp_path):
         "s1",
         "s1 01",
         "watch_acc",
-        "",
+        "run, walk",
         "'time' in s, 25 Hz",
     ]
     evaluation = canvas.open(OWPerViewEvaluation)

@@ -21,9 +21,10 @@ from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.base import ComputingWidget
 from .common.colours import NEUTRAL, view_colours
 from .common.tables import cell, number, table_view, texts_of
+from .prediction.columns import columns_to_show
 from .prediction.rows_model import RowsModel
 
-ALL_MATCHED = "Every column and category matched."
+ALL_MATCHED = "The data has all the columns that the model needs."
 MOST_ROWS_REPORTED = 100
 MOST_VIEWS_IN_SIGHT, MOST_NOTES_IN_SIGHT = 4, 5
 
@@ -97,7 +98,10 @@ class OWMultiViewPredictions(ComputingWidget):
             alignment=Qt.AlignRight,
         )
         spin.setSuffix("%")
-        spin.setToolTip("The share of new rows whose set or interval should hold the truth.")
+        spin.setToolTip(
+            "How often the set of classes, or the interval, should include the true value.\n"
+            "A higher coverage gives larger sets and wider intervals."
+        )
         gui.checkBox(box, self, "by_class", "Within each class", callback=changed).setToolTip(
             "Makes the coverage hold for a rare class too. The sets get larger."
         )
@@ -115,7 +119,10 @@ class OWMultiViewPredictions(ComputingWidget):
             controlWidth=110,
         )
         spin.setSpecialValueText("Median")
-        spin.setToolTip("In the unit of the duration. At zero, the median duration in training is taken.")
+        spin.setToolTip(
+            "The time for which the chance of having had no event is shown, in the unit of the duration.\n"
+            "'Median' is the median duration in the training data."
+        )
         _, self.absent_box = add_absent_box(self, self._on_absent)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -196,10 +203,11 @@ class OWMultiViewPredictions(ComputingWidget):
         self.rows_table.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.notes.setText(self._summary())
         if prediction is None or answers is None:
-            self.rows_model.show(None)
+            self.rows_model.show()
             return
         colours, summary = view_colours(prediction.model.views), prediction.summary
-        self.rows_model.show(answers, [v.name for v in prediction.model.domain.class_vars], colours)
+        unusual = np.any([np.zeros(len(answers.table)), *(prediction.unusual or {}).values()], axis=0)
+        self.rows_model.show(columns_to_show(prediction, answers), unusual)
         self.views_model.setHorizontalHeaderLabels(["View", *(v.name for v in summary.domain.attributes)])
         for view, counts in zip(summary.metas[:, 0], summary.X, strict=True):
             texts = (str(int(count)) for count in counts)
@@ -212,11 +220,15 @@ class OWMultiViewPredictions(ComputingWidget):
 
     def _summary(self) -> str:
         if self.prediction is None:
-            return "Connect data, and a model of Multi-View Stacking."
+            return (
+                ""
+                if self.Error.active
+                else "Connect the data to predict, and a model from Multi-View Stacking."
+            )
         notes = self.prediction.warnings + (self.prediction.matching or [ALL_MATCHED])
         hidden = len(notes) - MOST_NOTES_IN_SIGHT
         return "\n".join(
-            notes[:MOST_NOTES_IN_SIGHT] + [f"The report has {hidden} more notes."] * (hidden > 0)
+            notes[:MOST_NOTES_IN_SIGHT] + [f"Press Report to see all {len(notes)} notes."] * (hidden > 0)
         )
 
     def _send_selection(self) -> None:
@@ -253,6 +265,6 @@ class OWMultiViewPredictions(ComputingWidget):
         rows = model.mapToSourceRows(np.arange(min(n_rows, MOST_ROWS_REPORTED)))
         self.report_text_table(
             "Predictions" if n_rows == len(rows) else f"The first {len(rows)} of {n_rows} predictions",
-            [title for title, _, _ in model.columns],
+            [column.title for column in model.columns],
             ([model.text(row, column) for column in range(model.columnCount())] for row in rows),
         )

@@ -8,6 +8,7 @@ from typing import Any
 
 from AnyQt.QtCore import QModelIndex, Qt
 from AnyQt.QtWidgets import QAbstractItemView, QFileDialog, QLabel, QSplitter, QTabWidget
+from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -18,13 +19,14 @@ from ..core.parallel import Progress, part_of
 from ..core.signals.preview import Preview
 from ..core.signals.settings import DEFAULT_SIZE
 from ..core.signals.survey import Survey
+from ..learners.signals.recipe import recipe_of
 from ..learners.signals.task import Windows, WindowTask
 from ..learners.views.marks import rows_lacking
 from .common.base import ComputingWidget
-from .common.colours import view_colours
+from .common.colours import class_colours
 from .common.tables import table_view
 from .plots.view import Drawing, PlotView
-from .signals.controls import add_controls, settings_of
+from .signals.controls import WindowControls
 from .signals.files import HEADER, FilesModel
 from .signals.plot import draw_preview
 from .signals.roles import RoleList
@@ -50,6 +52,7 @@ class OWSignalWindows(ComputingWidget):
     class Inputs:
         signals = MultiInput("Signals", Table, default=True, filter_none=True)
         labels = Input("Labels", Table)
+        model = Input("Model", Model)
 
     class Outputs:
         data = Output("Data", Table, dynamic=False)
@@ -58,7 +61,7 @@ class OWSignalWindows(ComputingWidget):
         unused = Msg("{}")
 
     class Information(ComputingWidget.Information):
-        from_inputs = Msg("The tables on the input are used, and the folder is not.")
+        from_inputs = Msg("The connected tables are used in place of the folder.")
 
     folder = Setting("", schema_only=True)
     #: The folder as seen from the workflow's own, so that the two can be moved together.
@@ -71,10 +74,7 @@ class OWSignalWindows(ComputingWidget):
     unit = Setting("", schema_only=True)
     purity = Setting(0, schema_only=True)
     target = Setting("", schema_only=True)
-    keep_classes = Setting(True, schema_only=True)
-    #: The classes of the last output, and those that it had when this folder was chosen.
-    classes = Setting([], schema_only=True)
-    earlier_classes = Setting([], schema_only=True)
+    views = Setting("", schema_only=True)
     auto_apply = Setting(True)
 
     def __init__(self) -> None:
@@ -82,6 +82,8 @@ class OWSignalWindows(ComputingWidget):
         self.resize(1100, 660)
         self.tables: list[Table] = []
         self.label_table: Table | None = None
+        self.model: Model | None = None
+        self.binary_columns: set[str] = set()
         self.windows: Windows | None = None
         self.preview: Preview | None = None
         self._add_controls()
@@ -96,7 +98,7 @@ class OWSignalWindows(ComputingWidget):
         row = gui.hBox(self.controlArea, "Recordings")
         self.folder_button = gui.button(row, self, "", callback=self._browse, autoDefault=False)
         gui.button(row, self, "Reload", callback=lambda: self.commit.now(), autoDefault=False, width=70)
-        add_controls(self, self.commit.deferred)
+        self.window_controls = WindowControls(self, self.commit.deferred)
         self.summary = QLabel(textFormat=Qt.PlainText, wordWrap=True)
         self.controlArea.layout().addWidget(self.summary)
         gui.rubber(self.controlArea)
@@ -107,7 +109,10 @@ class OWSignalWindows(ComputingWidget):
         self.pattern_edit = gui.lineEdit(
             row, self, "pattern", "Pattern:", orientation=Qt.Horizontal, callback=self.commit.deferred
         )
-        self.pattern_edit.setToolTip("A path with *, {subject}, {recording}, {sensor} and {label}.")
+        self.pattern_edit.setToolTip(
+            "How the names of the folders and files are read. The grey pattern is a proposal.\n"
+            "Write {subject}, {recording}, {sensor} and {label} in their places, and * for any other text."
+        )
         self.edit_button = gui.button(row, self, "Edit the proposal", self._adopt, autoDefault=False)
         self.files, self.role_list, self.plot_view = FilesModel(), RoleList(), PlotView()
         self.files_view = table_view(self.files)
@@ -138,12 +143,16 @@ class OWSignalWindows(ComputingWidget):
     def set_labels(self, table: Table | None) -> None:
         self.label_table = table
 
+    @Inputs.model
+    def set_model(self, model: Model | None) -> None:
+        self.model = model
+
     def handleNewSignals(self) -> None:
         self.commit.now()
 
     def _browse(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of recordings", self.folder):
-            self.folder, self.earlier_classes = folder, self.classes
+            self.folder = folder
             self._remember_place()
             self.commit.now()
 
@@ -158,8 +167,12 @@ class OWSignalWindows(ComputingWidget):
         self.pattern_edit.setFocus()
 
     def _on_role(self, name: str, role: str) -> None:
-        others = {other: its for other, its in self.columns.items() if not its == role == "label"}
-        self.columns = others | {name: role}
+        # A new label replaces the last, unless both are columns of 0 and 1 that spell a label together.
+        self.columns = {
+            other: its
+            for other, its in self.columns.items()
+            if not its == role == "label" or {name, other} <= self.binary_columns
+        } | {name: role}
         self.commit.deferred()
 
     @gui.deferred
@@ -171,23 +184,31 @@ class OWSignalWindows(ComputingWidget):
         self.pattern_edit.setPlaceholderText("")
         self._show_windows()
         self._show_preview(None)
+        self.window_controls.follow(None)
+        try:
+            self.window_controls.follow(self.model and recipe_of(self.model))
+        except ValueError as error:
+            self.compute(None)
+            self.on_exception(error)
+            return
         if not self.tables and not self.folder:
             self.role_list.show_roles({})
             self.compute(None)
             return
-        self.windowing = WindowTask(list(self.tables) or self.folder, settings_of(self), self.label_table)
+        settings = self.window_controls.settings()
+        self.windowing = WindowTask(list(self.tables) or self.folder, settings, self.label_table)
         self.compute(partial(_work, self.windowing))
 
     def on_partial_result(self, result: Any) -> None:
         if isinstance(result, Survey):
             self.files.show(result)
             self.role_list.show_roles(result.roles)
+            self.binary_columns = {name for entry in result.entries for name in entry.binary}
             self.pattern_edit.setPlaceholderText(result.pattern)
 
     def on_done(self, result: Windows | Preview) -> None:
         if isinstance(result, Windows):
             self.windows = result
-            self.classes = list(getattr(result.table.domain.class_var, "values", self.classes))
             self.on_partial_result(result.survey)
             self.files.show(result.survey, result.study)
             self._show_windows()
@@ -222,9 +243,7 @@ class OWSignalWindows(ComputingWidget):
     def _drawing(self) -> Drawing | None:
         if self.preview is None or self.windows is None:
             return None
-        return partial(
-            draw_preview, self.preview, view_colours(self.windows.study.views), view_colours(self.classes)
-        )
+        return partial(draw_preview, self.preview, class_colours(self.windows.table.domain.class_var))
 
     def send_report(self) -> None:
         self.report_text_items("Windows", [("Folder", not self.tables and self.folder), *self._facts()])

@@ -44,9 +44,9 @@ def test_the_features_are_those_of_scipy(length):
 def test_a_turning_vector_has_its_angles():
     angle = np.radians(np.arange(80))
     found = named(np.array([[np.cos(angle)], [np.sin(angle)]]), ("x", "y"), 80, 1)
-    assert found["angle from first to second quarter"] == pytest.approx(20)
-    assert found["angle from first to last quarter"] == pytest.approx(60)
-    assert found["length of mean"] ** 2 + found["total standard deviation"] ** 2 == pytest.approx(1)
+    assert found["xy angle from first to second quarter"] == pytest.approx(20)
+    assert found["xy angle from first to last quarter"] == pytest.approx(60)
+    assert found["xy length of mean"] ** 2 + found["xy total standard deviation"] ** 2 == pytest.approx(1)
 
 
 @pytest.mark.parametrize("rate", [32, 100, 1000])

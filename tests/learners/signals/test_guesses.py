@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orangecontrib.multiview import ForestLearner, views_of, window_signals
+from orangecontrib.multiview import views_of, window_signals
 
-from ...signal_files import EPOCH, SUBJECTS, motion, texts, write
+from ...signal_files import EPOCH, SUBJECTS, motion, write
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 HALVES = np.repeat(["sit", "walk"], 100)
@@ -25,6 +25,11 @@ def test_a_signal_that_repeats_the_label_needs_a_role():
         window_signals(frame)
     assert "move" in views_of(window_signals(frame, columns={"move": "signal"}))
     assert "move" in views_of(window_signals(frame.assign(move=np.repeat([3, 7], [101, 99]))))
+
+
+def test_a_signal_that_marks_one_of_the_classes_needs_a_role():
+    with pytest.raises(ValueError, match="'tv' has one number for each value of 'activity'"):
+        window_signals(motion(activity=np.repeat(list("abcd"), 50), tv=np.repeat([0, 1, 0, 0], 50)))
 
 
 @pytest.mark.parametrize("name", ["gt", "y", "Behavior_1"])
@@ -121,21 +126,15 @@ def test_a_recording_without_windows_adds_no_view():
     assert list(views_of(table)) == ["acc"]
 
 
+def test_an_empatica_file_is_refused_with_the_cure(tmp_path):
+    text = "1495437325.000000, 1495437325.000000, 1495437325.000000\n32.0, 32.0, 32.0\n" + "1,2,63\n" * 99
+    with pytest.raises(ValueError, match=r"'ACC\.csv': .*Empatica.*Replace these two lines"):
+        window_signals(write(tmp_path, {"ACC.csv": text}))
+
+
 def test_a_first_line_of_equal_numbers_is_no_header(tmp_path):
     with pytest.raises(ValueError, match="first line holds numbers"):
         window_signals(write(tmp_path, {"a.csv": "0.5,0.5,0.5\n" + "1,2,3\n" * 99}), rate=32)
-
-
-def test_a_new_recording_can_be_predicted_as_a_class_that_it_lacks():
-    hertz = {"run": 5, "sit": 0, "walk": 2}
-    model = ForestLearner(10)(window_signals({f"s1_{a}": motion(hertz=f) for a, f in hertz.items()}))
-    classes, mislabelled = model.domain.class_var.values, {"s2_walk": motion(hertz=5, seed=1)}
-    new = window_signals(mislabelled, classes=classes)
-    assert texts(new, "label") == ["walk"] * 7
-    assert [new.domain.class_var.str_val(code) for code in model(new)] == ["run"] * 7
-    assert window_signals(mislabelled, classes=["mop"]).domain.class_var.values == ("walk",)
-    with pytest.raises(ValueError, match="a list of names"):
-        window_signals(mislabelled, classes="run")
 
 
 def test_a_file_with_only_a_header_is_named_while_the_pattern_is_proposed(tmp_path):

@@ -88,6 +88,10 @@ CLOCKS = {
     "day first": lambda t: {"date": dates(t).dt.strftime("%d/%m/%Y %H:%M:%S.%f")},
     "whole seconds": lambda t: {"datetime": dates(t).dt.floor("s")},
     "date and time": lambda t: {"date": dates(t).dt.date, "time": dates(t).dt.time},
+    "digits with a date": lambda t: {"stamp": dates(t).dt.strftime("%Y%m%d%H%M%S")},
+    "digits past midnight": lambda t: {"time": dates(t).dt.strftime("%H%M%S.%f")},
+    "whole digits": lambda t: {"time": dates(t - 3600).dt.strftime("%H%M%S")},
+    "digits with milliseconds": lambda t: {"time": dates(t + 60).dt.strftime("%H%M%S%f").str[:-3]},
     "several": lambda t: {"index": range(len(t)), "seconds_elapsed": t, "time": (t + EPOCH) * 1e3},
 }
 
@@ -99,6 +103,35 @@ def test_every_clock_gives_the_same_features(clock, tmp_path):
     table, clean = window_signals(write(tmp_path, {"a.csv": other})), window_signals(frame)
     assert table.domain.attributes == clean.domain.attributes
     np.testing.assert_allclose(table.X, clean.X, rtol=1e-3, atol=1e-3)
+
+
+def in_digits(frame):
+    """The time is 14:30:00 at zero."""
+    return frame.assign(time=(143_000 + frame.time + 40 * (frame.time // 60)).round(3))
+
+
+def test_a_sensor_and_labels_follow_the_digits_of_another_sensor():
+    recording = {"r1_phone": motion(8, start=56), "r1_watch": motion(3, start=61)}
+    intervals = pd.DataFrame({"start": [143_056, 143_059], "duration": [3, 5], "label": ["sit", "walk"]})
+    written = {name: in_digits(frame) for name, frame in recording.items()}
+    table = window_signals(written, step=1, labels=intervals)
+    np.testing.assert_allclose(table.X, window_signals(recording, step=1).X, atol=1e-6)
+    assert table.get_column("Start") == pytest.approx(14.5 * 3600 + np.arange(56, 64))
+    assert texts(table, "label") == ["sit"] * 3 + ["walk"] * 5
+    assert table.attributes["Times"] == "'time' in hhmmss"
+
+
+def test_digits_are_seconds_unless_they_leap_from_59_to_100():
+    paused = pd.concat([motion(start=50), motion(start=100)])
+    assert window_signals(paused, step=1).get_column("Start")[3:5] == pytest.approx([53, 100])
+    leaping = pd.concat([motion(start=56), motion(start=100)])
+    assert window_signals(leaping, step=1).get_column("Start")[3:5] == pytest.approx([59, 60])
+    assert window_signals(leaping, step=1, unit="s").get_column("Start")[3:5] == pytest.approx([59, 100])
+    for step in (50, 100):  # milliseconds that happen to be possible times of day
+        frame = motion(rate=1000 / step).assign(time=np.arange(0, 4000, step))
+        assert window_signals(frame).attributes["Times"] == "'time' in ms"
+    with pytest.raises(ValueError, match="The time 60 is not a time of day"):
+        window_signals(motion(start=58), unit="hhmmss")
 
 
 def test_a_stated_rate_stands_for_a_time_column():
@@ -201,7 +234,7 @@ def test_a_bad_file_is_named_with_its_cause(text, cause, tmp_path):
         window_signals(tmp_path)
 
 
-@pytest.mark.parametrize(("kept", "cause"), [(20_000, "cut short"), (10, "no uncompressed WAV file")])
+@pytest.mark.parametrize(("kept", "cause"), [(20_000, "cut short"), (10, "not an uncompressed WAV file")])
 def test_a_damaged_sound_file_is_named(kept, cause, tmp_path):
     wavfile.write(file := tmp_path / "a.wav", 8000, np.zeros(32_000, "int16"))
     file.write_bytes(file.read_bytes()[:kept])

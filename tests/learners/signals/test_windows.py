@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orangecontrib.multiview import MultiViewStackingLearner, ViewWarning, rows_lacking, window_signals
+from orangecontrib.multiview import (
+    MultiViewStackingLearner,
+    ViewWarning,
+    rows_lacking,
+    views_of,
+    window_signals,
+)
 
 from ...signal_files import EPOCH, motion, phone_and_watch, texts, write
 
@@ -61,11 +67,20 @@ def test_a_window_takes_its_commonest_label(purity, second, tmp_path):
     assert texts(table, "label") == ["sit", second, "NA", "?"]
 
 
-def test_a_label_that_wins_no_window_is_still_a_class():
-    assert window_signals(motion(label=["sit"] * 5 + ["walk"] * 195)).domain.class_var.values == (
-        "sit",
-        "walk",
-    )
+def test_a_label_that_wins_no_window_is_named_and_is_no_class():
+    with pytest.warns(UserWarning, match="No window has the label 'sit'"):
+        table = window_signals(motion(label=["sit"] * 5 + ["walk"] * 195))
+    assert table.domain.class_var.values == ("walk",)
+    with pytest.raises(ValueError, match="No window has a label"):
+        window_signals(motion(label=["sit", "walk"] * 100), purity=0.9)
+
+
+def test_a_view_may_hold_a_whole_device():
+    both = motion().join(motion(prefix="gyro_").drop(columns="time"))
+    tables = {"r1_phone": both, "r1_watch": both}
+    by_sensor, by_device = (views_of(window_signals(tables, views=each)) for each in ("sensor", "device"))
+    assert by_device == {d: by_sensor[f"{d}_acc"] + by_sensor[f"{d}_gyro"] for d in ("phone", "watch")}
+    assert list(views_of(window_signals(both, views="device"))) == ["acc", "gyro"]
 
 
 def test_numbers_are_averaged_and_codes_are_classes():
@@ -79,7 +94,10 @@ def test_numbers_are_averaged_and_codes_are_classes():
 
 @pytest.mark.parametrize(("count", "discrete"), [(30, True), (31, False)])
 def test_many_whole_numbers_are_no_classes(count, discrete):
-    assert window_signals(motion(label=np.arange(200) % count)).domain.class_var.is_discrete == discrete
+    assert (
+        window_signals(motion(count, label=np.arange(count).repeat(50))).domain.class_var.is_discrete
+        == discrete
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,7 +132,7 @@ def test_intervals_that_fit_badly_are_named():
     intervals = pd.DataFrame({"start": [0, 0], "end": [4, 4], "label": ["a", "b"]})
     with pytest.raises(ValueError, match="does not say which recording"):
         window_signals(recordings, labels=intervals)
-    with pytest.raises(ValueError, match="No row of 'labels' fits"):
+    with pytest.raises(ValueError, match="No row of 'labels' has the names"):
         window_signals(recordings, labels=intervals.assign(recording=["r8", "r9"]))
     with pytest.warns(UserWarning, match="no labels for 'r2'|no recording fits 1 row") as caught:
         window_signals(recordings, labels=intervals.assign(recording=["r1", "r9"]))

@@ -141,7 +141,8 @@ def _class_limits(misfits: np.ndarray, data: Dataset, coverage: float) -> tuple[
         return limits, ""
     return limits, (
         f"There are too few rows of {quoted(data.target.labels[rare])} for a coverage of "
-        f"{100 * coverage:g}%. It takes {fewest_rows(coverage)} of a class, so every set holds those."
+        f"{100 * coverage:g}%. That takes {fewest_rows(coverage)} training rows of a class, so every set "
+        "includes these classes."
     )
 
 
@@ -149,8 +150,8 @@ def _note_on_subjects(data: Dataset, coverage: float) -> str:
     if data.groups is None or (count := len(np.unique(data.groups))) >= fewest_rows(coverage):
         return ""
     return (
-        f"The model knows only {counted(count, 'subject')}, too few to promise a coverage of "
-        f"{100 * coverage:g}% for a new one. That takes {fewest_rows(coverage)}, so this is an estimate."
+        f"The model was trained on only {counted(count, 'subject')}. A coverage of {100 * coverage:g}% for "
+        f"a new subject takes {fewest_rows(coverage)}, so the true coverage may be lower."
     )
 
 

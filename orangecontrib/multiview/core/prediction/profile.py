@@ -94,7 +94,7 @@ def dead_view_notes(dead: Mapping[str, np.ndarray]) -> list[str]:
     """Return a sentence for each view that is dead in some rows."""
     return [
         f"View '{view}' holds only zeros in {counted(int(rows.sum()), 'row')}. "
-        "No training row did, so it counts as absent there."
+        "That never happened in training, so the view counts as missing there."
         for view, rows in dead.items()
     ]
 

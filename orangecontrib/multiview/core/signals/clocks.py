@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from .digit_times import DIGIT_UNITS, digit_unit, fits_digits, seconds_of_digits
 from .names import words
 from .settings import UNITS
 
@@ -29,6 +30,18 @@ def named_unit(name: str) -> str | None:
     return next((_UNIT_WORDS[word] for word in words(name) if word in _UNIT_WORDS), None)
 
 
+def to_seconds(times: np.ndarray, unit: str) -> np.ndarray:
+    """Return times in any unit as seconds."""
+    if unit not in DIGIT_UNITS:
+        return times / UNITS[unit]
+    seconds = seconds_of_digits(times, unit)
+    if len(wrong := times[np.isnan(seconds)]):
+        raise ValueError(
+            f"The time {wrong[0]:.15g} is not a time of day written as {unit.upper()}. Choose another Unit."
+        )
+    return seconds
+
+
 def is_date(seconds: float) -> bool:
     """Return whether a time is a plausible number of seconds since 1970."""
     return bool(_EPOCH[0] < seconds < _EPOCH[1])
@@ -42,13 +55,18 @@ def epoch_unit(value: float) -> str | None:
 def possible_units(name: str, times: np.ndarray) -> list[str]:
     """Return the units that sorted times may be in: one, or two where their steps leave it open.
 
-    The name decides, else a size that makes the times dates, else a rate between 2 and 500 Hz.
+    The first of these decides: the column's name, a size that makes the times dates, digits that run like a
+    clock's, and a rate between 0.4 and 2500 Hz.
     """
+    if unit := next((unit for unit in reversed(DIGIT_UNITS) if unit in "".join(words(name))), None):
+        return [unit]
     if unit := named_unit(name):
         return [unit]
     steps = np.diff(times[:10_000])
     step = float(np.median(steps[steps > 0])) if steps.any() else 0.0
     if (unit := epoch_unit(times[0])) and step / UNITS[unit] <= _LONGEST_STEP:
+        return [unit]
+    if unit := digit_unit(times):
         return [unit]
     if not step:
         return ["s"]
@@ -56,13 +74,17 @@ def possible_units(name: str, times: np.ndarray) -> list[str]:
     return fitting or ["s" if step < 1 else "ns"]
 
 
-def chosen_unit(name: str, units: list[str], settled: Collection[str]) -> str:
+def chosen_unit(name: str, times: np.ndarray, units: list[str], settled: Collection[str]) -> str:
     """Return the one possible unit, or the one that the recording's other sensors have `settled` on."""
+    for unit in DIGIT_UNITS:  # within one minute, a clock's digits look like seconds
+        if unit in settled and not named_unit(name) and not epoch_unit(times[0]) and fits_digits(times, unit):
+            return unit
     agreeing = units if len(units) == 1 else [unit for unit in units if unit in settled]
     if len(agreeing) != 1:
         raise ValueError(
-            f"The times in '{name}' could be in {' or in '.join(units)}. Set the time unit; or, if they "
-            "only count the rows, ignore that column and state the rate."
+            f"The times in '{name}' could be in {' or in '.join(units)}. Choose their Unit. If they only "
+            "count the rows, set that column to Ignored under Columns, and enter the Rate. "
+            "In a script, pass unit, or columns and rate."
         )
     return agreeing[0]
 

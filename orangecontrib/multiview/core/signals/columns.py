@@ -10,9 +10,11 @@ from ..exceptions import quoted
 from . import names
 from .clocks import epoch_unit, named_unit, seconds_of_dates
 from .names import bare_words, vocabulary
+from .one_hot import is_binary, one_hot_columns
 
 _TIME_WORDS = vocabulary(
-    "time times timestamp timestamps datetime date utc elapsed unixtime uptime zeit tiempo"
+    "time times timestamp timestamps datetime date utc elapsed unixtime uptime zeit tiempo hhmmss "
+    "hhmmssmmm yyyymmddhhmmss"
 )
 #: These are times only if their values rise: "t" is a temperature too.
 _MAYBE_TIME_WORDS = vocabulary("t ts epoch clock stamp tick ticks")
@@ -72,7 +74,8 @@ def interval_columns(columns: list[str]) -> tuple[str, str] | None:
 
 def find_roles(head: pd.DataFrame, chosen: Mapping[str, str]) -> Roles:
     """Return each column's role, from its name and its first rows. The `chosen` roles overrule."""
-    roles = {name: chosen.get(name) or _likely_role(name, head[name]) for name in head.columns}
+    likely = {name: _likely_role(name, head[name]) for name in head.columns}
+    roles = {name: chosen.get(name) or role for name, role in likely.items()}
     for role in ("label", "subject", "time"):
         if any(chosen.get(name) == role for name in roles):
             roles |= {name: "ignored" for name in with_role(roles, role) if name not in chosen}
@@ -83,19 +86,36 @@ def find_roles(head: pd.DataFrame, chosen: Mapping[str, str]) -> Roles:
         first = free[0]
         if roles[first] == "signal" and len(roles) > 1 and _ticks_evenly(head[first]):
             roles[first] = "time"
-    if len(candidates := with_role(roles, "label")) > 1:
-        if all(name in chosen for name in candidates):
-            raise ValueError(f"Only one column can be the label, not {quoted(candidates)}.")
-        best = max(
-            candidates,
-            key=lambda n: (n.lower() in ("label", "target"), bool(named_role(n)), not _is_numeric(head[n])),
-        )
-        roles |= {name: "ignored" for name in candidates if name != best}
+    one_hot = [name for name in one_hot_columns(head, likely) if name not in chosen]
+    candidates = [name for name in roles if roles[name] == "label" or name in one_hot]
+    kept = _label_columns(head, candidates, one_hot, chosen)
+    roles |= {name: "label" if name in kept else "ignored" for name in candidates}
     if candidates and not with_role(roles, "subject"):
         roles |= {name: "subject" for name in with_role(roles, "text") if bare_words(name) == ("name",)}
     texts = with_role(roles, "text")
     is_label = len(texts) == 1 and not candidates
     return roles | dict.fromkeys(texts, "label" if is_label else "ignored")
+
+
+def _label_columns(
+    head: pd.DataFrame, candidates: list[str], one_hot: list[str], chosen: Mapping[str, str]
+) -> list[str]:
+    """Return the one column that holds the label, or the columns of 0 and 1 that spell it together."""
+    if picked := [name for name in candidates if chosen.get(name) == "label"]:
+        if len(picked) > 1 and not all(is_binary(head[name]) for name in picked):
+            raise ValueError(
+                f"Only one of {quoted(picked)} can be the label, since they are not all columns of 0 and 1. "
+                "Set the others to Ignored under Columns."
+            )
+        return picked
+    if not (whole := [name for name in candidates if name not in one_hot]):
+        return one_hot
+    return [
+        max(
+            whole,
+            key=lambda n: (n.lower() in ("label", "target"), bool(named_role(n)), not _is_numeric(head[n])),
+        )
+    ]
 
 
 def _likely_role(name: str, cells: pd.Series) -> str:

@@ -39,12 +39,14 @@ def feature_names(axes: tuple[str, ...], size: float) -> tuple[str, ...]:
         *(f"amplitude {low}-{high} Hz" for low, high in pairwise(edges)),
         f"amplitude over {edges[-1]} Hz",
     ]
-    channels = [*axes, "magnitude"] if _is_vector(axes) else axes
+    # The magnitude of two axes is not that of three, so a model must not take one for the other.
+    plane = "" if "".join(axes) == "xyz" else "".join(axes) + " "
+    channels = [*axes, f"{plane}magnitude"] if _is_vector(axes) else axes
     each = (*_OF_VALUES, *_OF_COURSE, *_OF_SPECTRUM, *bands)
     return (
         *(f"{channel} {name}".strip() for channel in channels for name in each),
         *(f"{axes[one]}-{axes[other]} correlation" for one, other in _pairs(len(axes))),
-        *(_OF_VECTOR if _is_vector(axes) else ()),
+        *(plane + name for name in _OF_VECTOR if _is_vector(axes)),
     )
 
 

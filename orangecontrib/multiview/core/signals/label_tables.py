@@ -10,9 +10,11 @@ import pandas as pd
 from ..data.text import labels, stripped
 from ..exceptions import quoted
 from . import names
-from .clocks import DAY, epoch_unit, is_date, named_unit, seconds_of_dates
+from .clocks import DAY, epoch_unit, is_date, named_unit, seconds_of_dates, to_seconds
 from .columns import interval_columns, named_role, with_role
+from .digit_times import DIGIT_UNITS, fits_digits
 from .labels import Track
+from .one_hot import is_binary, merged_labels
 from .recordings import Recording
 from .settings import UNITS
 from .sources import Source, blaming
@@ -35,8 +37,7 @@ class LabelTable:
             self.subjects, self.recordings = (
                 _rows_by_value(frame, with_role(roles, role)) for role in ("subject", "recording")
             )
-            self.column = _label_column(roles)
-            self.texts = labels(frame[self.column]).to_numpy()
+            self.column, self.texts = _labels(frame, roles)
             if self.bounds:
                 self._read_times(frame, *self.bounds)
             elif not self.subjects and not self.recordings:
@@ -47,12 +48,23 @@ class LabelTable:
     def _read_times(self, frame: pd.DataFrame, start: str, end: str) -> None:
         self.starts, dated = _times(frame[start], start)
         self.unit = "s" if dated else named_unit(start) or epoch_unit(np.min(self.starts, initial=np.inf))
-        self.ends = _times(frame[end], end)[0]
-        if "duration" in names.words(end):
-            scale = UNITS[self.unit] / UNITS[named_unit(end) or self.unit] if self.unit else 1
-            self.ends = self.starts + self.ends * scale
-        if len(wrong := np.flatnonzero(~(self.ends >= self.starts))):
+        self.ends = _times(frame[end], end)[0]  # or the durations
+        self.has_durations, self.duration_unit = "duration" in names.words(end), named_unit(end)
+        lengths = self.ends + 0 * self.starts if self.has_durations else self.ends - self.starts
+        if len(wrong := np.flatnonzero(~(lengths >= 0))):
             raise ValueError(f"Row {frame.index[wrong[0]] + 1} lacks a time, or ends before it starts.")
+
+    def _seconds(self, rows: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray] | None:
+        """The starts and the ends of these rows, or None if their times cannot be in this unit."""
+        starts, ends = self.starts[rows], self.ends[rows]
+        if unit in DIGIT_UNITS and not fits_digits(
+            starts if self.has_durations else np.append(starts, ends), unit
+        ):
+            return None
+        starts = to_seconds(starts, unit)
+        if self.has_durations:
+            return starts, starts + ends / UNITS.get(self.duration_unit or unit, 1)
+        return starts, to_seconds(ends, unit)
 
     def track(self, recording: Recording) -> Track | None:
         """Return the labels of a recording, or None if no row is about it."""
@@ -64,7 +76,8 @@ class LabelTable:
             starts, ends = self._on_clock_of(recording, rows)
         elif len(set(self.texts[rows])) > 1:
             raise ValueError(
-                f"'{self.name}' gives it several labels: {quoted(sorted(set(self.texts[rows])))}."
+                f"'{self.name}' gives this recording several labels: "
+                f"{quoted(sorted(set(self.texts[rows])))}. Keep one, or give each a start and an end."
             )
         inside = (ends > 0) & (starts < recording.end)
         for row in rows[inside]:
@@ -84,23 +97,24 @@ class LabelTable:
 
     def _on_clock_of(self, recording: Recording, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The times are on the files' clock, unless they fit far better when counted from the start."""
-        starts, ends, origin = self.starts[rows], self.ends[rows], recording.origin
-        readings = []
+        origin, readings = recording.origin, []
         for unit in [self.unit] if self.unit else dict.fromkeys([*recording.units, "s", "ms"]):
-            zeros = {"on the files' clock": origin}
-            if not is_date(starts.min() / UNITS[unit]):
+            if (seconds := self._seconds(rows, unit)) is None:
+                continue
+            (starts, ends), zeros = seconds, {"on the files' clock": origin}
+            if not is_date(starts.min()) and unit not in DIGIT_UNITS:
                 zeros["from each recording's start"] = 0.0
                 zeros |= {"since midnight (UTC)": origin % DAY} if is_date(origin) else {}
             for called, zero in zeros.items():
-                first, last = starts.min() / UNITS[unit] - zero, ends.max() / UNITS[unit] - zero
+                first, last = starts.min() - zero, ends.max() - zero
                 shared = max(0, min(last, recording.end) - max(first, 0))
                 fit = shared / (max(last, recording.end) - min(first, 0))
-                readings.append((fit, UNITS[unit], zero, f"{unit} {called}"))
+                readings.append((fit, starts - zero, ends - zero, f"{unit} {called}"))
         best = max(fit for fit, *_ in readings)
-        _, per_second, zero, called = next(reading for reading in readings if reading[0] >= best / 4)
+        _, starts, ends, called = next(reading for reading in readings if reading[0] >= best / 4)
         if best:
             self.readings.add(called)
-        return starts / per_second - zero, ends / per_second - zero
+        return starts, ends
 
     def check_use(self) -> None:
         """Refuse a table whose intervals went to several recordings that it does not tell apart."""
@@ -116,13 +130,18 @@ class LabelTable:
         return self.starts.min() / UNITS[self.unit or "s"]
 
 
-def _label_column(roles: dict[str, str]) -> str:
+def _labels(frame: pd.DataFrame, roles: dict[str, str]) -> tuple[str, np.ndarray]:
+    """The name of the label, and its value in each row."""
+    others = with_role(roles, "label") or with_role(roles, "")
+    if len(others) > 1 and all(is_binary(frame[name]) for name in others):
+        columns = {name: pd.Categorical(labels(frame[name])) for name in others}
+        return "label", np.asarray(merged_labels(columns, "Keep one of the columns."), dtype=object)
     candidates = with_role(roles, "label")[:1] or with_role(roles, "")
     if len(candidates) != 1:
         raise ValueError(
-            f"Which column holds the labels is not clear among {quoted(roles)}. Name it 'label'."
+            f"It is not clear which of the columns {quoted(roles)} holds the labels. Name that one 'label'."
         )
-    return candidates[0]
+    return candidates[0], labels(frame[candidates[0]]).to_numpy()
 
 
 def _times(cells: pd.Series, name: str) -> tuple[np.ndarray, bool]:

@@ -140,7 +140,7 @@ def _check_agreement(
     if np.mean([len(set(window) - {""}) > 1 for window in said.T]) >= 0.5:
         raise ValueError(
             "Its sensors have different labels most of the time, so they seem to be separate recordings. "
-            "In the pattern, use {recording} in place of {sensor}."
+            "In the Pattern, use {recording} in place of {sensor}."
         )
 
 

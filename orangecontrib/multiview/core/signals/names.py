@@ -34,6 +34,10 @@ SENSOR_NAME = re.compile(
     r"|waist|thigh|forearm|upperarm|shin|shank|torso|sternum|pelvis|lumbar"
     r"|ecg|eeg|emg|eda|gsr|ppg|bvp|hr|heart\w*|temp|temperature|baro\w*|pressure|gravity|gps"
 )
+ACTIVITY = re.compile(
+    r"(walk|run|jog|sit|stand|lie|lying|lay|jump|cycl|bik|fall|rest|sleep|eat|drink|climb|idle|still|wav)"
+    r"(\w?ing|e|s)?|\w*stairs|\w{3,}ing|healthy|controls?"
+)
 #: Words that name nothing in particular.
 FILLER_WORDS = vocabulary(
     "data raw signal signals value values log logs export csv dataset recordings all annotated labeled "

@@ -12,6 +12,7 @@ from .clocks import chosen_unit, epoch_unit, possible_units, restarts
 from .columns import with_role
 from .labels import MOST_CODES
 from .names import AXES, bare_words
+from .one_hot import merged_labels
 from .sources import HEAD_ROWS, blaming, read_columns
 from .survey import Entry
 
@@ -48,10 +49,13 @@ def parts_of(entry: Entry, chosen: Collection[str], progress: Progress) -> Itera
     `chosen` names the columns whose roles the user has set.
     """
     roles, fields = entry.roles, entry.fields
-    label = next(iter(with_role(roles, "label")), None)
+    label, *more_labels = with_role(roles, "label") or [""]
     columns, dated = read_columns(
         entry.source, roles | ({label: "signal"} if label and entry.measured else {}), progress
     )
+    if more_labels:
+        advice = "Under Columns, choose the one Label to predict, or give this column another role."
+        columns[label] = merged_labels({name: columns.pop(name) for name in (label, *more_labels)}, advice)
     keys = {role: with_role(roles, role) for role in _KEYS}
     if fields.subject:
         keys["subject"] = []
@@ -101,12 +105,16 @@ def unit_of(parts: Sequence[Part], stated: str | None) -> list[str | None]:
     chosen = []
     for part, units in zip(parts, possible, strict=True):
         with blaming(part.file):
-            chosen.append(chosen_unit(part.clock, units, settled) if part.clock else None)
+            chosen.append(
+                chosen_unit(part.clock, part.times, units, () if part.is_dated else settled)
+                if part.clock
+                else None
+            )
     return chosen
 
 
 def _check_no_label_codes(columns: dict[str, Any], label: str, signals: list[str]) -> None:
-    """Refuse a signal that is the label again, as small whole numbers."""
+    """Refuse a signal of small whole numbers that follows from the label, such as the label's code."""
     codes = columns[label].codes
     for name in signals:
         values = columns[name]
@@ -114,16 +122,16 @@ def _check_no_label_codes(columns: dict[str, Any], label: str, signals: list[str
             continue
         firsts = np.flatnonzero(np.append(True, (values[1:] != values[:-1]) | (codes[1:] != codes[:-1])))
         values, labels = values[firsts], codes[firsts]
-        count = len(np.unique(labels))
-        if 1 < count == len(np.unique(values)) == len({*zip(values, labels, strict=True)}):
+        if len(np.unique(values)) > 1 and len(np.unique(labels)) == len({*zip(values, labels, strict=True)}):
             raise ValueError(
                 f"Column '{name}' has one number for each value of '{label}', so it would give the label "
-                "away. Set its role to 'ignored'; or to 'signal', if it really is a measurement."
+                "away. Under Columns, set it to Ignored, or choose Signal if it really is a measurement."
+                " In a script, pass its role in columns."
             )
 
 
 def _is_serial(name: str, columns: dict[str, Any], keys: dict[str, list[str]]) -> bool:
-    """Whether a column only says which unit each person wore. Each would else have a view of their own."""
+    """Whether a column holds serial numbers, which would give each subject a view of their own."""
     if "device" not in "".join(bare_words(name)):
         return False
     if not all(any(map(str.isdigit, text)) for text in columns[name].categories if text):
@@ -192,6 +200,7 @@ def _in_time_order(columns: dict[str, Any], clock: str, signals: list[str], rows
     if len(again := restarts(times)):
         raise ValueError(
             f"The time in '{clock}' starts again in row {rows[again[0]] + 1}. If the file holds several "
-            "recordings or sensors, say which column tells them apart."
+            "recordings or sensors, set the column that tells them apart to Recording or Sensor under "
+            "Columns."
         )
     return rows[np.argsort(times, kind="stable")]

@@ -49,6 +49,20 @@ class Pattern:
         return None
 
 
+def within_folders(text: str) -> list[str]:
+    """Return a pattern, and what it becomes for the folders inside the one that it was made for.
+
+    Examples
+    --------
+    >>> within_folders("{subject}/{label}/{sensor}.csv")
+    ['{subject}/{label}/{sensor}.csv', '{label}/{sensor}.csv']
+    """
+    options = [option.strip().partition("/") for option in text.split(OR.strip())]
+    if not all(rest and "{sensor}" not in first and "{label}" not in first for first, _, rest in options):
+        return [text]
+    return [text, *within_folders(OR.join(rest for _, _, rest in options))]
+
+
 def _compiled(pattern: str, numbered: bool) -> tuple[re.Pattern[str], list[str]]:
     """Where there is a choice, a subject is short, and a `numbered` recording ends in a digit."""
     parts = [part for part in _PART.split(pattern) if part]
@@ -71,7 +85,7 @@ def _compiled(pattern: str, numbered: bool) -> tuple[re.Pattern[str], list[str]]
             fields.append(field)
         else:
             known = quoted(f"{{{field}}}" for field in FIELDS)
-            raise ValueError(f"The pattern has '{part}', but the fields are {known}.")
+            raise ValueError(f"The Pattern has '{part}', but the fields are {known}. Use one of those.")
     if len(fields) > MOST_PLACEHOLDERS:
         raise ValueError(f"The pattern has {len(fields)} fields and stars; the limit is {MOST_PLACEHOLDERS}.")
     return re.compile(expression, re.IGNORECASE), fields

@@ -16,10 +16,6 @@ _PREFIXES = {
     "label": names.LABEL_WORDS | vocabulary("a act g"),
     "sensor": names.SENSOR_WORDS | vocabulary("dev node"),
 }
-_ACTIVITY = re.compile(
-    r"(walk|run|jog|sit|stand|lie|lying|lay|jump|cycl|bik|fall|rest|sleep|eat|drink|climb|idle|still|wav)"
-    r"(\w?ing|e|s)?|\w*stairs|\w{3,}ing|healthy|controls?"
-)
 _OCCASIONS = names.RECORDING_WORDS - {"run"} | vocabulary(
     "train training test testing val valid validation new morning afternoon evening night pre post before "
     "after baseline first second"
@@ -135,7 +131,7 @@ def _unglued(slot: _Slot) -> list[_Slot]:
     parts[0].before = slot.before
     if len(parts) > 2:
         return [slot] if any(part.varies for part in parts[::2]) else parts
-    return parts if parts[0].varies and parts[0].mostly(_ACTIVITY) else [slot]
+    return parts if parts[0].varies and parts[0].mostly(names.ACTIVITY) else [slot]
 
 
 def _name_by_words(slots: list[_Slot]) -> None:
@@ -152,7 +148,7 @@ def _name_by_words(slots: list[_Slot]) -> None:
             stems == {"left", "right"} and any(s.role == "label" for s in slots)
         ):
             slot.role = "sensor"
-        elif slot.mostly(_ACTIVITY) and not slot.is_numbered:
+        elif slot.mostly(names.ACTIVITY) and not slot.is_numbered:
             slot.role = "label"
         if slot.role is None and all(re.fullmatch(r"(19|20)\d\d|\d{6,}", value) for value in slot.values):
             slot.role = "recording"  # a date

@@ -10,11 +10,12 @@ import pandas as pd
 
 from ..exceptions import quoted
 from ..parallel import Progress, no_progress, part_of
+from .clocks import to_seconds
 from .labels import Track
 from .names import sensors_of
 from .parts import Part, parts_of, unit_of
 from .patterns import Fields
-from .settings import UNITS, Settings
+from .settings import Settings
 from .sound import read_sound
 from .sources import blaming
 from .streams import Stream, Timeline
@@ -35,6 +36,7 @@ class Recording:
     tracks: list[Track] = field(default_factory=list)
     clocks: dict[str, str] = field(default_factory=dict)  # for each file, where its times came from
     sensors: dict[str, list[str]] = field(default_factory=dict)  # for each file
+    devices: dict[str, str] = field(default_factory=dict)  # for each sensor; empty where none is named
 
     @property
     def end(self) -> float:
@@ -101,12 +103,12 @@ def _recording(subject: str, own_name: str, label: str, parts: list[Part], setti
             for stream in recording.streams[len(owners) :]:
                 if stream.name in owners:
                     raise ValueError(
-                        f"It has the sensor '{stream.name}' of one recording with '{owners[stream.name]}'. "
-                        "Tell them apart with {sensor} or {recording} in the pattern."
+                        f"This file and '{owners[stream.name]}' both hold the sensor '{stream.name}' of the "
+                        "same recording. Tell them apart with {sensor} or {recording} in the Pattern."
                     )
                 owners[stream.name] = part.file
     if not recording.streams:
-        raise ValueError(f"There are no signals in {quoted(files)}: no column of measurements has values.")
+        raise ValueError(f"There are no measurements in {quoted(files)}. Check the roles under Columns.")
     _check_clocks(recording.streams, owners)
     if label:
         recording.tracks = [Track.of_intervals(np.zeros(1), np.full(1, np.inf), [label], recording.end)]
@@ -117,10 +119,14 @@ def _seconds(part: Part, unit: str | None, settings: Settings) -> np.ndarray:
     if part.own_times is not None:
         return part.own_times
     if unit:
-        return part.times / UNITS[unit]
+        with blaming(part.file):
+            return to_seconds(part.times, unit)
     rate = settings.rate.get(part.device) if isinstance(settings.rate, Mapping) else settings.rate
     if rate is None:
-        raise ValueError(f"'{part.file}' has no time column. Choose one, or state the sampling rate.")
+        raise ValueError(
+            f"'{part.file}' has no time column. Set one to Time under Columns, or enter the Rate at which "
+            "it was sampled. In a script, pass columns or rate."
+        )
     return np.arange(len(part)) / rate
 
 
@@ -138,6 +144,7 @@ def _add(recording: Recording, part: Part, times: np.ndarray, unit: str | None, 
             name, {axis: part.channels[c] for axis, c in axes.items()}, timeline, settings.size
         )
     recording.streams += streams
+    recording.devices |= {stream.name: part.device for stream in streams}
     recording.sensors.setdefault(part.file, []).extend(stream.name for stream in streams)
 
 
@@ -181,5 +188,5 @@ def _check_clocks(streams: list[Stream], owners: dict[str, str]) -> None:
             raise ValueError(
                 f"'{last}' shares no moment with {quoted(files[count:])}, though they were taken for one "
                 f"recording: it ends {gap:,.0f} s earlier. Put their times on one clock and time zone, "
-                "or tell them apart with {recording} in the pattern."
+                "or tell them apart with {recording} in the Pattern."
             )

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..exceptions import quoted
+from .digit_times import DIGIT_UNITS
 
 ROLES = ("signal", "time", "subject", "recording", "sensor", "label", "ignored")
 #: How many of each unit make a second.
 UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60}
 TARGETS = ("classes", "numbers")
+VIEWS = ("sensor", "device")
 DEFAULT_SIZE = 1.0
 
 MOST_FILES = 100_000
@@ -34,7 +36,12 @@ class Settings:
     unit: str | None = None
     purity: float = 0.0
     target: str | None = None
+    views: str | None = None
+    #: From the model that will predict these windows: its classes, and the pattern of its study.
     classes: Sequence[str] = ()
+    known_pattern: str = ""
+    #: The roles that were set for the model's study. Those in `columns` overrule them.
+    known_columns: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_positive("size", self.size)
@@ -44,9 +51,11 @@ class Settings:
                 check_positive("rate", rate)
         if not isinstance(self.purity, Real) or not 0 <= self.purity <= 1:
             raise ValueError(f"The purity must be a share from 0 to 1, not {self.purity!r}.")
-        if isinstance(self.classes, str) or not all(isinstance(name, str) for name in self.classes):
-            raise ValueError(f"The classes must be a list of names, not {self.classes!r}.")
-        choices = [("time unit", self.unit, UNITS), ("kind of target", self.target, TARGETS)]
+        choices = [
+            ("time unit", self.unit, (*UNITS, *DIGIT_UNITS)),
+            ("kind of target", self.target, TARGETS),
+            ("choice of views", self.views, VIEWS),
+        ]
         choices += [(f"role of '{name}'", role, ROLES) for name, role in self.columns.items()]
         for what, value, allowed in choices:
             if value is not None and value not in allowed:

@@ -30,7 +30,7 @@ def read_sound(path: Path, progress: Progress) -> tuple[np.ndarray, dict[str, np
         except wavfile.WavFileWarning as error:
             raise ValueError("It is cut short: its header promises more sound than it holds.") from error
         except (ValueError, EOFError, struct.error, UnboundLocalError) as error:
-            raise ValueError(f"It is no uncompressed WAV file ({error}).") from error
+            raise ValueError(f"It is not an uncompressed WAV file ({error}). Save it as one.") from error
     if rate < LOWEST_RATE:
         raise ValueError(f"Its rate of {rate} Hz is too low for sound. Save such a signal as CSV.")
     length = round(rate * FRAME_SECONDS)

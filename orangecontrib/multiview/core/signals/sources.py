@@ -14,8 +14,9 @@ import pandas as pd
 from ..data.text import label, parsed_numbers, stripped
 from ..limits import check_limit
 from ..parallel import Progress
-from .clocks import DAY, seconds_of_dates
+from .clocks import DAY, is_date, seconds_of_dates
 from .columns import Roles
+from .digit_times import past_midnight
 from .settings import MOST_FILES, MOST_VALUES
 
 HEAD_ROWS, CHUNK_ROWS = 200, 200_000
@@ -109,7 +110,7 @@ def list_files(folder: Path) -> list[Source]:
     visited: set[Path] = set()
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         if (place := Path(parent).resolve()) in visited:  # or its recordings would count twice
-            raise ValueError(f"'{parent}' is a folder that was already read under another name, by a link.")
+            raise ValueError(f"'{parent}' is a link to a folder that was already read. Remove the link.")
         visited.add(place)
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         paths += [Path(parent, name) for name in files if not name.startswith(".")]
@@ -147,6 +148,8 @@ def read_columns(source: Source, roles: Roles, progress: Progress) -> tuple[dict
         columns[name] = pieces[0] if len(pieces) == 1 else join(pieces)
         if name in dated and np.nanmax(columns[name], initial=0) < DAY:  # times of day may pass midnight
             columns[name] = columns[name] + DAY * np.cumsum(np.diff(columns[name], prepend=0) < -DAY / 2)
+        elif roles[name] == "time":
+            columns[name] = past_midnight(columns[name])
     return columns, dated
 
 
@@ -176,7 +179,9 @@ def _numbers(cells: pd.Series, name: str) -> np.ndarray:
     return values
 
 
-_ONE_TABLE = "The first line must name every column, with no title above it, and decimals need a point."
+_ONE_TABLE = (
+    "The first line must name every column, with no title above it, and numbers must have decimal points."
+)
 
 
 def _check_row_lengths(frame: pd.DataFrame) -> None:
@@ -197,6 +202,15 @@ def _check_layout(frame: pd.DataFrame) -> None:
     written = [stem if (stem := name.rpartition(".")[0]) in header else name for name in header]
     numbers = pd.to_numeric(pd.Series(written), errors="coerce").notna().to_numpy()
     if numbers.mean() >= 0.5 and header != [str(position) for position in range(len(header))]:
-        raise ValueError(f"Its first line holds numbers, and no names. {_ONE_TABLE}")
+        if numbers[0] and is_date(float(written[0])) and len(set(written)) == 1:
+            raise ValueError(
+                "Its first line holds a start time and no column names, as in Empatica's files, where the "
+                "second line is the rate. Replace these two lines with the columns' names, and add a column "
+                "'time' that begins at the start time and grows by 1 / rate in each row."
+            )
+        raise ValueError(
+            "Its first line holds numbers, not the names of its columns. Add a first line that names them, "
+            "such as 'time,x,y,z'."
+        )
     if len(header) > 2 and all(name.startswith("Unnamed: ") for name in header[1:]):
         raise ValueError(f"Its columns have no names. {_ONE_TABLE}")

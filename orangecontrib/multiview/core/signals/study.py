@@ -46,7 +46,8 @@ class Study:
     """All recordings' windows, and sentences on whatever was not used."""
 
     cuts: list[Cut] = field(default_factory=list)
-    views: dict[str, dict[str, None]] = field(default_factory=dict)  # the features of each, in order
+    views: dict[str, dict[str, None]] = field(default_factory=dict)  # each sensor's features, in order
+    devices: dict[str, str] = field(default_factory=dict)  # of each of those sensors
     label_name: str = "label"
     label_source: str = ""
     warnings: list[str] = field(default_factory=list)
@@ -84,8 +85,8 @@ def cut_study(survey: Survey, settings: Settings, progress: Progress = no_progre
     if not study.n_windows:
         file, clock = next(iter(study.cuts[0].clocks.items()))
         raise ValueError(
-            f"No recording has {settings.size:g} s without a pause. Choose a smaller window, "
-            f"or check the time unit: '{file}' was read by {clock}."
+            f"No recording has {settings.size:g} s without a pause. Choose a smaller Size, or check the Unit "
+            f"of time. The times of '{file}' were taken from {clock}."
         )
     used = {view for cut in study.cuts for view in cut.blocks}
     study.views = {view: study.views[view] for view in sorted(used)}
@@ -121,15 +122,16 @@ def _cut(
     if (rate := max(stream.timeline.rate for stream in streams)) * size < 1.99 and recording.end > size:
         raise ValueError(
             f"It has a sample every {1 / rate:.3g} s, which is too few for windows of {size:g} s. "
-            "Choose a larger window, or check the time unit."
+            "Choose a larger Size, or check the Unit of time."
         )
     names = {stream.name: _names(stream, size) for stream in streams}
     for view, some in names.items():
         study.views.setdefault(view, {}).update(dict.fromkeys(some))
+    study.devices |= recording.devices
     check_views(study.views)
     first, counts = count_windows(streams, size, settings.step)
     cells = (study.n_windows + int(counts.sum())) * sum(map(len, study.views.values()))
-    check_limit("The table would have {} cells or more", cells, MOST_OUTPUT_CELLS, "Choose a longer step.")
+    check_limit("The table would have {} cells or more", cells, MOST_OUTPUT_CELLS, "Choose a longer Step.")
     starts = window_starts(first, counts, settings.step)
     starts = starts[np.logical_or.reduce([stream.timeline.heard(starts, size) for stream in streams])]
     study.n_windows += len(starts)
@@ -162,13 +164,14 @@ def _check_sensors(study: Study) -> None:
         raise ValueError(
             f"No two subjects have the same sensor, so a model of some could not predict the others: "
             f"{quoted(wearers)}. If these names hold a serial number, take it out of {{sensor}} in the "
-            "pattern, or ignore its column."
+            "Pattern, or set its column to Ignored under Columns."
         )
     together = _heard_with_first(study)
     if apart := [view for view in study.views if view not in together]:
         study.warnings.append(
             f"No window has one of {quoted(sorted(together))} together with one of {quoted(apart)}. If they "
-            "ran together, their files must differ only in {sensor}, and their times must be on one clock."
+            "were recorded together, their files' names must differ only in the Pattern's {sensor}, and "
+            "their times must come from one clock."
         )
 
 
@@ -196,7 +199,9 @@ def _describe(study: Study, survey: Survey, tables: Sequence[LabelTable]) -> Non
     elif any(entry.fields.label for entry in survey.entries):
         study.label_source = "the names of the files"
     elif columns:
-        study.label_name, study.label_source = columns[0], f"the column {quoted(dict.fromkeys(columns))}"
+        is_one_hot = any(len(with_role(entry.roles, "label")) > 1 for entry in survey.of_kind(SIGNALS))
+        study.label_name = "label" if is_one_hot else columns[0]
+        study.label_source = f"the column{'s' * (len(set(columns)) > 1)} {quoted(dict.fromkeys(columns))}"
 
     causes: dict[str, list[str]] = {}
     for entry in survey.of_kind(LEFT_OUT):
@@ -205,7 +210,7 @@ def _describe(study: Study, survey: Survey, tables: Sequence[LabelTable]) -> Non
             causes.setdefault(entry.remark, []).append(entry.source.name)
     study.warnings += [f"Left out: {quoted(files)}. {cause}" for cause, files in causes.items()]
     if short := [cut.name for cut in study.cuts if not len(cut.starts)]:
-        study.warnings.append(f"Too short for a window: {quoted(short)}.")
+        study.warnings.append(f"Too short for one window, and so left out: {quoted(short)}.")
     if mute := [file for cut in study.cuts for file, some in cut.sensors.items() if not some]:
         roles = {entry.source.name: entry.roles for entry in survey.entries}
         if mute := [file for file in mute if with_role(roles[file], "signal")]:
@@ -213,8 +218,8 @@ def _describe(study: Study, survey: Survey, tables: Sequence[LabelTable]) -> Non
     if study.label_source and (bare := [cut.name for cut in study.cuts if not cut.labels.seen]):
         if tables and len(bare) == len(study.cuts):
             raise ValueError(
-                f"No row of {quoted(table.name for table in tables)} fits a recording, by its names and "
-                f"times. The recordings are {quoted(bare)}."
+                f"No row of {quoted(table.name for table in tables)} has the names and times of a "
+                f"recording. The recordings are {quoted(bare)}."
             )
         study.warnings.append(f"There are no labels for {quoted(bare)}.")
     for table in tables:

@@ -17,7 +17,8 @@ from ..parallel import Progress, no_progress
 from . import names
 from .clocks import epoch_unit, seconds_of_dates
 from .columns import Roles, find_roles, interval_columns, with_role
-from .patterns import Fields, Pattern
+from .one_hot import is_binary
+from .patterns import Fields, Pattern, within_folders
 from .proposal import Evidence, propose_pattern
 from .settings import MOST_BYTES, MOST_CHANNELS, UNITS, Settings
 from .sources import EMPTY, HEAD_ROWS, Source, blaming
@@ -43,6 +44,7 @@ class Entry:
     fields: Fields = field(default_factory=Fields)
     remark: str = ""  # why it is left out, or bad
     measured: bool = False  # its labels are fractions, and so are read as numbers and not as text
+    binary: frozenset[str] = frozenset()  # the columns whose first rows hold only 0 and 1
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def survey(
     if labels is not None:
         entries.append(Entry(labels, LABELS))
     recordings = [entry for entry in entries if entry.kind in (SIGNALS, SOUND)]
-    text = settings.pattern or _proposed(recordings, any(entry.kind == LABELS for entry in entries))
+    has_label_table = any(entry.kind == LABELS for entry in entries)
+    text = settings.pattern or _as_in_training(recordings, settings) or _proposed(recordings, has_label_table)
     pattern = chosen or Pattern(text)
     entries = [_matched(entry, pattern, text, chosen is not None) for entry in entries]
     return Survey(_with_sensors_spelled_alike(entries), text)
@@ -140,15 +143,21 @@ def _by_first_rows(source: Source, settings: Settings) -> Entry:
     channels = [name for name in with_role(roles, "signal") if name not in (bounds or ())]
     if bounds and len(channels) <= 1:
         return Entry(source, LABELS, roles)
-    check_limit("It has {} signals", len(channels), MOST_CHANNELS, "A row must be a moment in time.")
+    check_limit("It has {} signals", len(channels), MOST_CHANNELS, "Each row must be one moment in time.")
     keys = with_role(roles, "subject") + with_role(roles, "recording")
     if not keys and not with_role(roles, "time") and roles[first := head.columns[0]] != "signal":
         keys = [first] if names.words(first) == ("id",) or head[first].dtype.kind == "O" else []
     if keys and 1 < len(head) < HEAD_ROWS and not head.duplicated(keys).any():
-        return Entry(source, LEFT_OUT, roles, remark="It has one row for each subject or recording.")
+        return Entry(
+            source,
+            LEFT_OUT,
+            roles,
+            remark="It has one row for each subject or recording, so it holds no signals.",
+        )
     labels = [head[name] for name in with_role(roles, "label")]
     fractions = any(cells.dtype.kind == "f" and (cells.dropna() % 1).any() for cells in labels)
-    return Entry(source, SIGNALS, roles, measured=fractions and settings.target != "classes")
+    binary = frozenset(name for name in roles if is_binary(head[name]))
+    return Entry(source, SIGNALS, roles, measured=fractions and settings.target != "classes", binary=binary)
 
 
 def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
@@ -161,7 +170,11 @@ def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
         name = entry.source.name.rpartition("/")[2]
         untimed = not with_role(entry.roles, "time")
         if has_others and _describes_study(entry):
-            entry = replace(entry, kind=LEFT_OUT, remark="By its name, it describes the study.")
+            entry = replace(
+                entry,
+                kind=LEFT_OUT,
+                remark="Its name says that it describes the study and is not a recording.",
+            )
         elif entry.kind == BAD and entry.remark.endswith(EMPTY) and _names_only_labels(name):
             entry = replace(entry, kind=LEFT_OUT, remark="It is an empty table of labels.")
         elif entry.kind == LEFT_OUT and {"subject", "recording"} & set(entry.roles.values()):
@@ -169,7 +182,9 @@ def _without_side_tables(entries: list[Entry], has_labels: bool) -> list[Entry]:
         elif entry.kind == SIGNALS and untimed and not with_role(entry.roles, "signal"):
             entry = replace(entry, kind=LEFT_OUT, remark="It has neither times nor signals.")
         if entry.kind == LABELS and has_labels:
-            entry = replace(entry, kind=LEFT_OUT, remark="It holds labels, but others are in use.")
+            entry = replace(
+                entry, kind=LEFT_OUT, remark="It is a table of labels, but other labels are used."
+            )
         result.append(entry)
     return result
 
@@ -183,6 +198,15 @@ def _describes_study(entry: Entry) -> bool:
 
 def _names_only_labels(name: str) -> bool:
     return set(names.words(name)) <= names.LABEL_WORDS | {"csv"}
+
+
+def _as_in_training(recordings: list[Entry], settings: Settings) -> str | None:
+    """The pattern of the model's study, if it fits. A few new files say less about their names."""
+    for text in within_folders(settings.known_pattern) if settings.known_pattern else ():
+        pattern = Pattern(text)
+        if all(pattern.match(entry.source.name) for entry in recordings):
+            return text
+    return None
 
 
 def _proposed(recordings: list[Entry], has_label_table: bool) -> str:
@@ -219,5 +243,5 @@ def _matched(entry: Entry, pattern: Pattern, text: str, is_chosen: bool) -> Entr
         return replace(entry, fields=fields)
     if is_chosen:
         return replace(entry, kind=LEFT_OUT, remark=f"It does not fit the pattern '{text}'.")
-    remark = entry.remark or f"'{entry.source.name}' is named unlike the other files. Set the pattern."
+    remark = entry.remark or f"'{entry.source.name}' is named unlike the other files. Edit the Pattern."
     return replace(entry, kind=BAD, remark=remark)

@@ -21,14 +21,19 @@ class _NoFormula(str):
         return str, (str(self),)  # a pickled table then opens without the add-on
 
 
+def is_like_formula(text: str) -> bool:
+    """Return whether Excel would take a cell with this text for a formula."""
+    return str.startswith(text, _FORMULA_STARTS)
+
+
 def as_text(text: str) -> str:
     """Return the same text, for a cell or a column's name."""
-    return _NoFormula(text) if isinstance(text, str) and text.startswith(_FORMULA_STARTS) else text
+    return _NoFormula(text) if isinstance(text, str) and is_like_formula(text) else text
 
 
 def with_names_as_text(domain: Domain, names: Collection[str]) -> Domain:
     """Return an equal domain, in which the named columns' headers are saved as text."""
-    if not (risky := {name for name in names if name.startswith(_FORMULA_STARTS)}):
+    if not (risky := {name for name in names if is_like_formula(name)}):
         return domain
     parts = (domain.attributes, domain.class_vars, domain.metas)
     return Domain(*([v.copy(name=as_text(v.name)) if v.name in risky else v for v in part] for part in parts))

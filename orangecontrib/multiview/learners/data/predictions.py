@@ -7,6 +7,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Var
 
 from ...core.exceptions import numbered
 from ...core.survival.stacking import group_names
+from .formulas import as_text
 from .tables import rearranged
 
 
@@ -23,7 +24,7 @@ def with_predictions(data: Table, target: Variable | None, predicted: Mapping[st
             continue
         highest = predictions.max(axis=1)
         classes = np.where(np.isnan(highest), np.nan, predictions.argmax(axis=1))
-        columns.append((DiscreteVariable(f"{name} says", target.values), classes))
+        columns.append((DiscreteVariable(f"{name} says", map(as_text, target.values)), classes))
         columns.append((ContinuousVariable(f"{name}: confidence", number_of_decimals=3), highest))
     return with_metas(data, columns)
 

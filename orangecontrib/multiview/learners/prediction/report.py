@@ -1,21 +1,24 @@
 """All that Multi-View Predictions shows. The model predicts once, and any coverage is then quick."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table, Variable
 from Orange.evaluation import Results
 
-from ...core.exceptions import counted, numbered, quoted
+from ...core.exceptions import numbered
 from ...core.prediction.conformal import Conformal
-from ...core.prediction.profile import dead_view_notes, needs_training_again, unusual_views
+from ...core.prediction.profile import dead_view_notes, unusual_views
 from ...core.stacking.inspection import predict_per_view
 from ...core.views.missing import rows_having
-from ..data.known_subjects import check_subjects
+from ..data.formulas import as_text
 from ..data.predictions import with_predictions
 from ..data.tables import labelled_table, rearranged
+from ..data.windows import check_window_size
 from ..stacking.model import MultiViewStackingModel
+from .notes import notes_on_empty_rows, notes_on_targets, notes_on_unusual
 from .summary import Match
 
 #: A new column's name, its kind of variable, and its cells.
@@ -25,8 +28,9 @@ Column = tuple[str, Any, np.ndarray]
 class Answers(NamedTuple):
     """The results at one coverage."""
 
-    table: Table  # the data, with `added` as further metas
-    added: dict[str, Variable]  # by the names that they have unless the data has taken those
+    table: Table  # the data, with `added` and `per_view` as further metas
+    added: dict[str, Variable]  # by their usual names; in the table, a name that was taken has a number
+    per_view: tuple[Variable, ...]  # what each view said
     scores: Table | None
     notes: list[str]
 
@@ -34,7 +38,10 @@ class Answers(NamedTuple):
 def stack_model(model: Any) -> MultiViewStackingModel:
     """Return the model if it is a stack, and refuse it otherwise."""
     if not isinstance(model, MultiViewStackingModel):
-        raise ValueError(f"'{model.name}' is no stack of views. Connect a model of Multi-View Stacking.")
+        raise ValueError(
+            f"There is no stack on the input: '{model.name}' is another kind of model. "
+            "Connect the Model output of Multi-View Stacking."
+        )
     return model
 
 
@@ -51,6 +58,7 @@ class PredictionReport:
         self.target = stack.held_out.data.target
         if not len(data):
             raise ValueError("The data has no rows.")
+        check_window_size(model.domain.attributes, data.domain)
         absent = absent_choice(model, absent)
         self.aligned = model.align(data, absent)
         features, views = model.features_of(self.aligned), stack.needs.views
@@ -69,7 +77,12 @@ class PredictionReport:
         self.unusual = None if stack.profile is None else unusual_views(stack.profile, views, features)
         match = Match.of(model, data)
         self.matching = match.notes(features.names, views, absent)
-        self.warnings = dead_view_notes(dead) + self._notes_on_unusual(dead) + self._notes_on_targets()
+        self.warnings = [
+            *dead_view_notes(dead),
+            *notes_on_empty_rows(self.without_views),
+            *notes_on_unusual(self.unusual, dead),
+            *self._notes_on_targets(),
+        ]
         counts = {
             "Columns": [len(columns) for columns in views.values()],
             "Absent columns": [len(match.lacking.intersection(columns)) for columns in views.values()],
@@ -83,44 +96,16 @@ class PredictionReport:
 
     @cached_property
     def conformal(self) -> Conformal:
-        """It keeps its work from one coverage to the next."""
+        """The calibration, which keeps its work from one coverage to the next."""
         return Conformal(self.model.stack)
 
-    def _notes_on_unusual(self, dead: dict[str, np.ndarray]) -> list[str]:
-        if self.unusual is None:
-            return [str(needs_training_again("tell whether new rows are unusual"))]
-        counts = {view: int((rows & ~dead.get(view, np.False_)).sum()) for view, rows in self.unusual.items()}
-        return [
-            f"View '{view}' is unlike any training row in {count} of {counted(len(self.data), 'row')}. "
-            "Check its units and its scale, since the coverage does not hold there."
-            for view, count in counts.items()
-            if count
-        ]
+    @property
+    def without_views(self) -> np.ndarray:
+        """A mask of the rows of which no view says anything."""
+        return ~self.present.any(axis=0)
 
     def _notes_on_targets(self) -> list[str]:
-        notes, training, variable = [], self.model.original_data, self.aligned.domain.class_var
-        if not self.aligned.domain.class_vars:
-            return []
-        if training is not None and (seen := int(np.isin(self.data.ids, training.ids).sum())):
-            notes.append(f"The model was trained on {seen} of these rows, so their scores flatter it.")
-        elif training is not None and self._has_known_subjects(training):
-            notes.append("The model was trained on some of these subjects, so their scores flatter it.")
-        if variable is None or not variable.is_discrete:
-            return notes
-        codes = np.unique(self.aligned.Y[len(self.target.labels) <= self.aligned.Y])
-        if len(codes):
-            new = quoted(variable.values[int(code)] for code in codes)
-            notes.append(f"The scores leave out the rows of classes that the model never saw: {new}.")
-        return notes
-
-    def _has_known_subjects(self, training: Table) -> bool:
-        if not self.model.marks.group or self.model.known_subjects == "allow":
-            return False
-        try:
-            check_subjects(training, self.aligned, self.model.marks.group, "error", self.model.name)
-        except ValueError:  # its advice is for Test and Score
-            return True
-        return False
+        return notes_on_targets(self.model, self.data, self.aligned)
 
     @property
     def scored_rows(self) -> np.ndarray:
@@ -137,9 +122,9 @@ class PredictionReport:
         return self._answers(columns, self._scores(regions), notes)
 
     def _answers(self, columns: list[Column], scores: Table | None, notes: list[str]) -> Answers:
-        columns.append(("Views used", StringVariable, _listed(self.used)))
+        columns.append(("Views used", StringVariable, listed(self.used)))
         if self.unusual is not None:
-            columns.append(("Unusual views", StringVariable, _listed(self.unusual)))
+            columns.append(("Unusual views", StringVariable, listed(self.unusual)))
         domain = self.data.domain
         taken = [variable.name for variable in domain.variables + domain.metas]
         names = numbered([*taken, *(name for name, _, _ in columns)])[len(taken) :]
@@ -148,15 +133,17 @@ class PredictionReport:
         metas = [*domain.metas, *added.values()]
         table = rearranged(self.data, Domain(domain.attributes, domain.class_vars, metas), cells)
         table = with_predictions(table, self.model.domain.class_var, self.per_view)
-        added |= {variable.name: variable for variable in table.domain.metas[len(metas) :]}
-        return Answers(table, added, scores, notes)
+        return Answers(table, added, table.domain.metas[len(metas) :], scores, notes)
 
     def _class_columns(self, sets: np.ndarray) -> list[Column]:
-        labels = self.target.labels.tolist()
+        labels, best = [*map(as_text, self.target.labels.tolist())], self.predictions.argmax(axis=1)
         return [
-            ("Prediction", lambda name: DiscreteVariable(name, labels), self.predictions.argmax(axis=1)),
-            ("Set", StringVariable, _listed(dict(zip(labels, sets.T, strict=True)))),
+            ("Prediction", partial(DiscreteVariable, values=labels), best),
+            ("Confidence", _with_decimals(3), self.predictions.max(axis=1)),
+            ("Set", StringVariable, listed(dict(zip(labels, sets.T, strict=True)))),
             ("Set size", _with_decimals(0), sets.sum(axis=1)),
+            *self._verdict("Correct", lambda y: best == y),
+            *self._verdict("Covered", lambda y: (sets & (y[:, None] == np.arange(len(labels)))).any(axis=1)),
             *(
                 (f"P({name})", _with_decimals(3), p)
                 for name, p in zip(labels, self.predictions.T, strict=True)
@@ -166,7 +153,17 @@ class PredictionReport:
     def _number_columns(self, intervals: np.ndarray) -> list[Column]:
         columns = {"Prediction": self.predictions[:, 0], "Lower": intervals[:, 0], "Upper": intervals[:, 1]}
         # Orange's tables hold no infinity.
-        return [(name, ContinuousVariable, np.where(np.isinf(v), np.nan, v)) for name, v in columns.items()]
+        return [
+            *((name, ContinuousVariable, np.where(np.isinf(v), np.nan, v)) for name, v in columns.items()),
+            *self._verdict("Covered", lambda y: (intervals[:, 0] <= y) & (y <= intervals[:, 1])),
+        ]
+
+    def _verdict(self, title: str, is_right: Callable[[np.ndarray], np.ndarray]) -> list[Column]:
+        """A column that says whether each answer was right, if the data has the target."""
+        if self.aligned.domain.class_var is None or np.isnan(y := self.aligned.Y).all():
+            return []
+        cells = np.where(np.isnan(y), np.nan, is_right(y))
+        return [(title, partial(DiscreteVariable, values=("no", "yes")), cells)]
 
     def _scores(self, regions: np.ndarray) -> Table | None:
         if not len(rows := self.scored_rows):
@@ -215,8 +212,9 @@ def _with_decimals(count: int) -> Any:
     return lambda name: ContinuousVariable(name, number_of_decimals=count)
 
 
-def _listed(masks: dict[str, np.ndarray]) -> np.ndarray:
-    """For each row, the names whose masks hold it."""
+def listed(masks: dict[str, np.ndarray]) -> np.ndarray:
+    """Return a text for each row, which lists the names whose masks hold that row."""
     names = np.array(list(masks), dtype=object)
     patterns, pattern_of_row = np.unique(np.column_stack(list(masks.values())), axis=0, return_inverse=True)
-    return np.array([", ".join(names[pattern]) for pattern in patterns], dtype=object)[pattern_of_row.ravel()]
+    texts = [as_text(", ".join(names[pattern])) for pattern in patterns]
+    return np.array(texts, dtype=object)[pattern_of_row.ravel()]

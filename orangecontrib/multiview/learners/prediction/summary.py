@@ -43,7 +43,7 @@ class Match(NamedTuple):
         filled = self.lacking.difference(*(views[view] for view in gone))
         notes = []
         if gone:
-            notes.append(f"The data has no column of {quoted(gone)}, so the other views alone are used.")
+            notes.append(f"The data has no column of {quoted(gone)}, so only the other views are used.")
         if filled:
             listed = quoted(name for place, name in enumerate(names) if place in filled)
             outcome = "zero" if absent == "zero" else "missing"

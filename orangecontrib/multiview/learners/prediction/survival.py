@@ -28,7 +28,8 @@ class SurvivalReport(PredictionReport):
         """Return the predictions, and the scores if the data has outcomes. The time may be left open."""
         time, stack = self.usual_time if time is None else time, self.model.stack
         risks, number = self.predictions[:, 0], partial(ContinuousVariable, number_of_decimals=3)
-        groups = stacking.risk_groups(stack.combinations, risks, 2)
+        # A row without any view has the average risk, which is neither high nor low.
+        groups = np.where(self.without_views, np.nan, stacking.risk_groups(stack.combinations, risks, 2))
         columns: list[Column] = [
             ("Risk", number, risks),
             ("Risk group", partial(DiscreteVariable, values=stacking.group_names(2)), groups),
@@ -37,7 +38,8 @@ class SurvivalReport(PredictionReport):
         notes, last = [], stacking.event_times(stack)[-1]
         if time > last:
             notes.append(
-                f"Training had no event after {last:g}, so the survival is that at {last:g}, and too high."
+                f"The training data has no event after {last:g}. The survival shown is that at {last:g}, "
+                "so it is too high. Choose an earlier time."
             )
         return self._answers(columns, self._survival_scores, notes)
 

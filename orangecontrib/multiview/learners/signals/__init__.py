@@ -1,13 +1,13 @@
 """From a folder of raw sensor recordings to a marked table."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from Orange.data import Table
 
 from ...core.parallel import Progress, no_progress
-from ...core.signals.settings import DEFAULT_SIZE, Settings, check_positive
+from .recipe import completed_settings
 from .task import WindowTask
 
 
@@ -21,9 +21,10 @@ def window_signals(
     columns: Mapping[str, str] | None = None,
     rate: float | Mapping[str, float] | None = None,
     unit: str | None = None,
-    purity: float = 0.0,
+    purity: float | None = None,
     target: str | None = None,
-    classes: Sequence[str] = (),
+    views: str | None = None,
+    like: Any = None,
     progress_callback: Progress = no_progress,
 ) -> Table:
     """Cut recordings into windows, and compute each sensor's features.
@@ -47,18 +48,22 @@ def window_signals(
     rate
         The samples per second of files that have no time column; or a mapping from each {sensor} to its rate.
     unit
-        The unit of numeric times: "s", "ms", "us", "ns" or "min". By default it is found for each file.
+        The unit of numeric times: "s", "ms", "us", "ns" or "min"; or "hhmmss" or "hhmmssmmm" for times of
+        day that are written as digits. By default it is found for each file.
     purity
-        A window has no label unless its commonest one fills this share of it.
+        A window has no label unless its commonest one fills this share of it. By default, any share will do.
     target
         "classes" or "numbers". By default, labels are classes if they are words or a few whole numbers.
-    classes
-        The classes of the model that will predict these recordings. If the labels have any of them, the
-        target gets them all, since Orange predicts only the classes that a labelled table knows.
+    views
+        "sensor", the default, makes a view of each sensor, such as "watch_acc" and "watch_gyro". "device"
+        makes one view of all sensors that share a {sensor} in the pattern, such as "watch".
+    like
+        The model that will predict these recordings, or the windows that it was trained on. Whatever you do
+        not pass is then set as it was for those windows, and the target lists the model's classes too.
 
     Returns
     -------
-    A row for each window, marked with a view for each sensor, the group and the time. Its `attributes` say
+    A row for each window, marked with a view for each sensor, the subject and the time. Its `attributes` say
     what was guessed. A warning names every table that was left out, and a bad file raises ValueError.
 
     Examples
@@ -70,12 +75,19 @@ def window_signals(
     >>> len(windows), round(float(windows[0]["pulse dominant frequency"]), 2)
     (9, 3.0)
     """
-    size = DEFAULT_SIZE if size is None else size
-    check_positive("size", size)
-    step = size / 2 if step is None else step
-    task = WindowTask(
-        folder, Settings(size, step, pattern, columns or {}, rate, unit, purity, target, classes), labels
+    settings = completed_settings(
+        like,
+        size=size,
+        step=step,
+        pattern=pattern,
+        columns=columns,
+        rate=rate,
+        unit=unit,
+        purity=purity,
+        target=target,
+        views=views,
     )
+    task = WindowTask(folder, settings, labels)
     windows = task.run(task.survey(), progress_callback)
     for sentence in windows.study.warnings:
         warnings.warn(sentence, stacklevel=2)

@@ -39,12 +39,9 @@ class WindowTask:
     def survey(self, progress: Progress = no_progress) -> Survey:
         """Return what each file and column is taken for."""
         sources, roles = _sources(self.signals)
-        labels, column = self._label_table(), None
-        if labels is None and self.labels is not None:
-            column = str(self.labels)
-            roles = {name: role for name, role in roles.items() if role != "label"} | {column: "label"}
-        chosen = self.settings.columns
-        roles = {name: role for name, role in roles.items() if role not in chosen.values()} | dict(chosen)
+        labels, column = self._label_table(), self._label_column()
+        chosen = self._chosen_roles()
+        roles = {name: role for name, role in roles.items() if role not in chosen.values()} | chosen
         found = survey(sources, replace(self.settings, columns=roles), labels, progress)
         if column and found.roles and column not in found.roles:
             raise ValueError(f"'{column}' is neither a file nor one of the columns {quoted(found.roles)}.")
@@ -56,13 +53,27 @@ class WindowTask:
         # No error, since a new recording may lack a column, such as that of the labels.
         if absent := [name for name in self.settings.columns if name not in found.roles]:
             study.warnings.append(f"A role is set for {quoted(absent)}, but no file has such a column.")
-        table = windows_table(study, self.settings, found.pattern)
+        table = windows_table(study, self.settings, found.pattern, self._chosen_roles())
         table.name = Path(self.signals).resolve().stem if _is_path(self.signals) else "Windows"
         return Windows(table, study, found)
 
     def preview(self, cut: Cut, progress: Progress = no_progress) -> Preview:
         """Read one recording again, and return as much of it as a plot can show."""
         return read_preview(cut, self.settings, progress)
+
+    def _label_column(self) -> str | None:
+        return str(self.labels) if self.labels is not None and self._label_table() is None else None
+
+    def _chosen_roles(self) -> dict[str, str]:
+        """The roles that the user set, now or for the model's study."""
+        roles = dict(self.settings.known_columns)
+        column = self._label_column()
+        for newer in ({column: "label"} if column else {}, dict(self.settings.columns)):
+            roles = {
+                name: role for name, role in roles.items() if role != "label" or role not in newer.values()
+            }
+            roles |= newer
+        return roles
 
     def _label_table(self) -> Source | None:
         if self.labels is None:

@@ -4,10 +4,11 @@ from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 
+from ...core.signals.labels import WindowLabels
 from ...core.signals.study import Cut, Study
 from ...core.signals.survey import BAD, LABELS, LEFT_OUT, Entry, Survey
 
-HEADER = ("File", "Subject", "Recording", "Sensors", "Label", "Time, or remark")
+HEADER = ("File", "Subject", "Recording", "Sensors", "Labels", "Time, or remark")
 _ROOT = QModelIndex()
 
 
@@ -45,11 +46,18 @@ class FilesModel(QAbstractTableModel):
         return HEADER[section] if role == Qt.DisplayRole and orientation == Qt.Horizontal else None
 
 
+def _labels(labels: WindowLabels) -> str:
+    if labels.classes is None:
+        return "numbers" if labels.seen else "(none)"
+    first, *others = sorted(labels.seen) or ["(none)"]
+    return f"{first} and {len(others)} more" if len(others) > 1 else ", ".join([first, *others])
+
+
 def _texts(entry: Entry, cut: Cut | None) -> list[str]:
     name, fields = entry.source.name, entry.fields
     if cut is not None:
         sensors = ", ".join(cut.sensors[name])
-        return [name, cut.subject, cut.name, sensors, fields.label, cut.clocks[name]]
+        return [name, cut.subject, cut.name, sensors, _labels(cut.labels), cut.clocks[name]]
     remarks = {LABELS: "A table of labels.", LEFT_OUT: f"Left out. {entry.remark}"}
     remark = remarks.get(entry.kind, entry.remark.removeprefix(f"'{name}': "))
     return [name, fields.subject, fields.recording, fields.sensor, fields.label, remark]

@@ -9,18 +9,17 @@ from matplotlib.ticker import MaxNLocator
 from pyqtgraph import arrayToQPath
 
 from ...core.signals.preview import Preview
-from ..common.colours import MOST_IN_A_LEGEND, NEUTRAL, PLAIN
+from ..common.colours import MOST_IN_A_LEGEND, NEUTRAL
 from ..plots.view import Canvas
 
 PANEL, SPACE, NARROWEST = 44, 8, 300
 LANE, MOST_LANES, MOST_BARS = 7, 4, 400
-_SHADES = (100, 170, 135, 210)
+#: The signals are in shades of the text's colour, so that a colour always stands for a label.
+_OPACITIES = (230, 140, 80, 185)
 
 
-def draw_preview(
-    preview: Preview, views: Mapping[str, QColor], classes: Mapping[str, QColor], canvas: Canvas
-) -> None:
-    """`classes` is empty where the target is a number, or absent."""
+def draw_preview(preview: Preview, classes: Mapping[str, QColor], canvas: Canvas) -> None:
+    """Draw the recording. `classes` has the labels' colours, and is empty if there are no classes."""
     left = canvas.width_of([*preview.lines, "Windows"]) + 10
     right = max(left + NARROWEST, canvas.width - 10)
 
@@ -34,10 +33,12 @@ def draw_preview(
         canvas.scene.addRect(left, top, right - left, PANEL, QPen(canvas.faint))
         every = np.concatenate([values for _, values in lines])
         low, high = np.nanmin(every), np.nanmax(every)
-        for (times, values), shade in zip(lines, _SHADES, strict=False):
+        for (times, values), opacity in zip(lines, _OPACITIES, strict=False):
             heights = (values - low) / (high - low) if high > low else values * 0 + 0.5
             path = arrayToQPath(x_of(times), top + PANEL - 2 - heights * (PANEL - 4), connect="finite")
-            canvas.scene.addPath(path, QPen(views.get(name, PLAIN).darker(shade), 1))
+            shade = QColor(canvas.ink)
+            shade.setAlpha(opacity)
+            canvas.scene.addPath(path, QPen(shade, 1))
         top += PANEL + SPACE
 
     starts = preview.starts

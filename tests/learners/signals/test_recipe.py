@@ -1,0 +1,74 @@
+"""New recordings are cut as the model's were."""
+
+import pickle
+
+import numpy as np
+import pytest
+from Orange.classification import NaiveBayesLearner
+from Orange.data import Domain, Table
+from Orange.preprocess import Normalize
+
+from orangecontrib.multiview import ForestLearner, views_of, window_signals
+from orangecontrib.multiview.learners.data.windows import check_window_size
+
+from ...signal_files import motion, texts
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+HERTZ = {"run": 5, "sit": 0, "walk": 2}
+
+
+def recording(hertz):
+    return motion(hertz=hertz, battery=np.linspace(90.5, 80, 200)).drop(columns="time")
+
+
+@pytest.fixture(scope="module")
+def study():
+    tables = {f"{who}/left_{a}": recording(f) for who in ("ann", "bob") for a, f in HERTZ.items()}
+    options = {"pattern": "{subject}/{sensor}_{label}", "columns": {"battery": "ignored"}, "rate": 50}
+    return window_signals(tables, size=2, step=0.25, **options)
+
+
+@pytest.mark.parametrize("learner", [ForestLearner(10), NaiveBayesLearner()], ids=["ours", "Orange's"])
+def test_a_saved_model_knows_how_its_windows_were_cut(study, learner):
+    model = pickle.loads(pickle.dumps(learner(study)))
+    new = window_signals({"left_walk": recording(5)}, like=model)  # mislabelled, and from a subject's folder
+    assert new.domain.attributes == study.domain.attributes
+    np.testing.assert_array_equal(new.X, study.X[:9])
+    assert texts(new, "label") == ["walk"] * 9
+    assert [new.domain.class_var.str_val(code) for code in model(new)] == ["run"] * 9
+
+
+def test_a_saved_table_knows_too_and_all_but_the_size_can_be_overruled(study, tmp_path):
+    study.save(str(tmp_path / "windows.tab"))
+    like, tables = Table(str(tmp_path / "windows.tab")), {"eve/left_mop": recording(1)}
+    new = window_signals(tables, like=like, step=1, columns={"battery": "signal"})
+    assert (len(new), list(views_of(new))) == (3, ["left_acc", "left_battery"])
+    assert new.domain.class_var.values == ("mop",)
+    with pytest.raises(ValueError, match="has windows of 2 s"):
+        window_signals(tables, like=like, size=1)
+    with pytest.raises(ValueError, match="did not come from Signal Windows"):
+        window_signals(tables, like=Table("iris"))
+
+
+def test_a_pattern_that_does_not_fit_gives_way_to_a_proposal(study):
+    assert window_signals({"walk": recording(2)}, like=study).attributes["Pattern"] == "{label}"
+
+
+def test_a_lone_subjects_name_is_not_kept():
+    windows = window_signals({f"annabel_{a}": motion(hertz=f) for a, f in HERTZ.items()})
+    assert "annabel" in windows.attributes["Pattern"]
+    assert b"annabel" not in pickle.dumps(ForestLearner(2)(windows))
+
+
+def test_another_size_is_refused_even_without_metas_or_after_preprocessing():
+    trained, other = (window_signals(motion(), size=size) for size in (1, 1.5))
+    used = Normalize()(trained).domain.attributes
+    check_window_size(used, window_signals(motion(), step=1).domain)
+    with pytest.raises(ValueError, match=r"windows of 1 s, but these are 1\.5 s long"):
+        check_window_size(used, Domain(other.domain.attributes))
+
+
+def test_the_magnitude_of_two_axes_is_not_taken_for_that_of_three():
+    two, three = window_signals(motion().drop(columns="acc_z")), window_signals(motion())
+    for shared in set(two.domain.attributes) & set(three.domain.attributes):
+        np.testing.assert_allclose(two.get_column(shared), three.get_column(shared))
