@@ -89,6 +89,7 @@ def test_a_bad_file_stops_the_output_and_is_listed_first(canvas, widget, tmp_pat
     widget.commit.now()
     assert canvas.output(widget.Outputs.data) is None
     assert "'s3/s3_02_phone.csv': Its columns are separated by semicolons" in str(widget.Error.failed)
+    assert widget.notice.text() == str(widget.Error.failed)
     assert widget.files.rows[0][0][0] == "s3/s3_02_phone.csv"
 
 

@@ -220,8 +220,9 @@ class OWMultiViewPredictions(ComputingWidget):
 
     def _summary(self) -> str:
         if self.prediction is None:
+            # The status bar cuts a long error short.
             return (
-                ""
+                str(self.Error.failed)
                 if self.Error.active
                 else "Connect the data to predict, and a model from Multi-View Stacking."
             )

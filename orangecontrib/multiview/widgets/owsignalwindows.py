@@ -125,6 +125,9 @@ class OWSignalWindows(ComputingWidget):
         splitter.addWidget(tabs)
         splitter.addWidget(self.plot_view)
         splitter.setSizes([260, 330])
+        # For a first hint, and for errors, which the status bar cuts short.
+        self.notice = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+        self.mainArea.layout().addWidget(self.notice)
         self.mainArea.layout().addWidget(splitter, stretch=1)
 
     @Inputs.signals
@@ -180,6 +183,8 @@ class OWSignalWindows(ComputingWidget):
         self.folder_button.setText(Path(self.folder).name.replace("&", "&&")[:24] or "Choose a folder…")
         self.Information.from_inputs(shown=bool(self.tables and self.folder))
         self.windows = None
+        self.notice.setText("Choose the folder that holds your CSV or WAV recordings.")
+        self.notice.setVisible(not self.tables and not self.folder)
         self.files.show(None)
         self.pattern_edit.setPlaceholderText("")
         self._show_windows()
@@ -205,6 +210,11 @@ class OWSignalWindows(ComputingWidget):
             self.role_list.show_roles(result.roles)
             self.binary_columns = {name for entry in result.entries for name in entry.binary}
             self.pattern_edit.setPlaceholderText(result.pattern)
+
+    def on_exception(self, ex: Exception) -> None:
+        super().on_exception(ex)
+        self.notice.setText(str(self.Error.failed))
+        self.notice.show()
 
     def on_done(self, result: Windows | Preview) -> None:
         if isinstance(result, Windows):

@@ -9,7 +9,6 @@ from Orange.data import Domain, Table
 from Orange.preprocess import Normalize
 
 from orangecontrib.multiview import ForestLearner, views_of, window_signals
-from orangecontrib.multiview.learners.data.windows import check_window_size
 
 from ...signal_files import motion, texts
 
@@ -61,11 +60,12 @@ def test_a_lone_subjects_name_is_not_kept():
 
 
 def test_another_size_is_refused_even_without_metas_or_after_preprocessing():
-    trained, other = (window_signals(motion(), size=size) for size in (1, 1.5))
-    used = Normalize()(trained).domain.attributes
-    check_window_size(used, window_signals(motion(), step=1).domain)
+    tables = {activity: motion(hertz=hertz) for activity, hertz in HERTZ.items()}
+    trained, other = (window_signals(tables, size=size, pattern="{label}") for size in (1, 1.5))
+    model = ForestLearner(2)(Normalize()(trained))
+    assert len(model(window_signals(motion(), step=1))) == 4
     with pytest.raises(ValueError, match=r"windows of 1 s, but these are 1\.5 s long"):
-        check_window_size(used, Domain(other.domain.attributes))
+        model(other.transform(Domain(other.domain.attributes)))
 
 
 def test_the_magnitude_of_two_axes_is_not_taken_for_that_of_three():

@@ -14,6 +14,7 @@ from ..joining.names import renamings
 from ..views.marks import lineage
 from .cells import as_categories, as_numbers
 from .tables import TableFeatures, rearranged
+from .windows import check_window_size
 
 #: By name, a column's new variable and its cells.
 Columns = dict[str, tuple[Variable, np.ndarray]]
@@ -32,6 +33,7 @@ def matched(
     `known` holds the training data's columns, used or not.
     """
     check_absent_choice(absent)
+    check_window_size(used, data.domain)
     nothing = Domain([])
     as_read = {v.name: v for variable in (*used, *known) for v in _sources(variable, nothing)}
     data = with_spelling(data, [name for name, v in as_read.items() if v.compute_value is None])

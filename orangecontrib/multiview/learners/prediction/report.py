@@ -16,7 +16,6 @@ from ...core.views.missing import rows_having
 from ..data.formulas import as_text
 from ..data.predictions import with_predictions
 from ..data.tables import labelled_table, rearranged
-from ..data.windows import check_window_size
 from ..stacking.model import MultiViewStackingModel
 from .notes import notes_on_empty_rows, notes_on_targets, notes_on_unusual
 from .summary import Match
@@ -58,7 +57,6 @@ class PredictionReport:
         self.target = stack.held_out.data.target
         if not len(data):
             raise ValueError("The data has no rows.")
-        check_window_size(model.domain.attributes, data.domain)
         absent = absent_choice(model, absent)
         self.aligned = model.align(data, absent)
         features, views = model.features_of(self.aligned), stack.needs.views

@@ -44,17 +44,22 @@ def recipe_of(like: Model | Table) -> dict[str, Any]:
             f"'{like.name}' was made from {cause}, so it cannot say how to cut these recordings. "
             "Disconnect it, and set the Size yourself. In a script, pass size in place of like."
         )
-    stored = next((v.attributes[RECIPE_KEY] for v in domain.metas if RECIPE_KEY in v.attributes), {})
+    stored: dict[str, Any] = next(
+        (v.attributes[RECIPE_KEY] for v in domain.metas if RECIPE_KEY in v.attributes), {}
+    )
     return {**stored, "size": sizes.pop(), "classes": getattr(domain.class_var, "values", ())}
 
 
 def completed_settings(like: Model | Table | None, **chosen: Any) -> Settings:
     """Return the `chosen` settings. Those that are None are as they were for `like`, or else the defaults."""
     known = {} if like is None else recipe_of(like)
-    values = {"size": DEFAULT_SIZE} | known | {name: v for name, v in chosen.items() if v is not None}
+    values: dict[str, Any] = (
+        {"size": DEFAULT_SIZE} | known | {name: v for name, v in chosen.items() if v is not None}
+    )
     check_positive("size", size := values["size"])
     if size != known.get("size", size):
         raise ValueError(
             f"The size is {size:g} s, but like has windows of {known['size']:g} s. Leave it out."
         )
-    return Settings(**{"step": size / 2} | values)
+    values.setdefault("step", size / 2)
+    return Settings(**values)

@@ -106,7 +106,7 @@ def _target(study: Study, name: str, settings: Settings) -> tuple[Variable | Non
                 f"No window has a label, because none of {quoted(sorted(seen))} fills enough of one. "
                 "Choose a smaller Size, or lower 'Label must fill'. In a script, that is the purity."
             )
-        if lost := sorted(seen.difference(texts)):
+        if lost := sorted(seen.difference(texts, settings.classes)):
             study.warnings.append(
                 f"No window has the label {quoted(lost)}, because it never fills enough of one. "
                 "A smaller Size would keep such short events."

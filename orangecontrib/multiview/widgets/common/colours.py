@@ -30,11 +30,11 @@ def view_colours(views: Iterable[str]) -> dict[str, QColor]:
 
 
 def class_colours(target: Variable | None) -> dict[str, QColor]:
-    """Return the colour that Orange's own plots give to each class. A numeric target has none."""
+    """Return the colour that Orange's own plots give to each class, darkened to show in thin bars."""
     if target is None or not target.is_discrete:
         return {}
     palette = LimitedDiscretePalette(len(target.values))
-    return {name: palette[code] for code, name in enumerate(target.values)}
+    return {name: palette[code].darker(120) for code, name in enumerate(target.values)}
 
 
 def legend(colours: Mapping[str, QColor]) -> str:

@@ -9,7 +9,7 @@ from Orange.data import Table, Variable
 from ...learners.prediction.report import Answers, PredictionReport, listed
 from ...learners.signals.table import RECORDING
 from ...learners.views.marks import span_of
-from ..common.colours import NEUTRAL, PLAIN, view_colours
+from ..common.colours import NEUTRAL, view_colours
 
 #: The output has these too, but the table shows them in another way.
 _NOT_SHOWN = ("Set size", "Correct", "Covered", "Views used", "Unusual views")
@@ -47,12 +47,12 @@ def columns_to_show(report: PredictionReport, answers: Answers) -> list[Column]:
     table, added = answers.table, answers.added
     columns = [Column("Row", None, np.arange(len(table)) + 1)]
     columns += [Column(v.name, v, table.get_column(v), is_own=True) for v in _own(report, report.data)]
-    probabilities = []
+    probabilities: list[Column] = []
     for title, variable in added.items():
         if title in _NOT_SHOWN:
             continue
         cells, verdict = table.get_column(variable), added.get(_VERDICTS.get(title, ""))
-        bar = (cells, PLAIN) if title == "Confidence" or title.startswith("P(") else None
+        bar = (cells, NEUTRAL) if title == "Confidence" or title.startswith("P(") else None
         wrong = None if verdict is None else table.get_column(verdict) == 0
         column = Column(title, variable, cells, _TIPS.get(title, ""), bar, wrong)
         (probabilities if title.startswith("P(") else columns).append(column)
