@@ -20,11 +20,11 @@ MOST_TRAINING_ROWS = 10_000
 WINDOWS_PER_RECORDING, RECORDINGS_PER_SUBJECT = 125, 2
 
 
-class FromFolder(OWSignalWindows):
-    """Takes its folder as the other widgets take their data."""
-
-    def set_data(self, folder):
-        self.folder = folder or ""
+def signal_windows():
+    """The widget, which takes its folder as the others take their data."""
+    widget = OWSignalWindows()
+    widget.set_data = lambda folder: setattr(widget, "folder", folder or "")
+    return widget
 
 
 def write_recordings(folder, n_windows):
@@ -49,7 +49,7 @@ def features(n_rows):
     """For each feature: in the widget, in an Orange script, and in scikit-learn."""
     with tempfile.TemporaryDirectory() as folder:
         write_recordings(folder, n_rows)
-        yield "Windows", in_widget(FromFolder, folder), seconds(multiview.window_signals, folder), ""
+        yield "Windows", in_widget(signal_windows, folder), seconds(multiview.window_signals, folder), ""
 
     X, classes = study(n_rows + (n_training := min(n_rows, MOST_TRAINING_ROWS)))
     numbers = X.filter(like="blood").mean(axis=1).to_numpy() + np.unique(classes, return_inverse=True)[1]

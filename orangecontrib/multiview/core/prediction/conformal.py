@@ -67,9 +67,9 @@ class Conformal:
         if has_all.any():
             yield needed, np.flatnonzero(has_all)
         if len(others := np.flatnonzero(~has_all)):
-            patterns, pattern_of_row = np.unique(present[:, others], axis=1, return_inverse=True)
-            for number, members in enumerate(patterns.T):
-                yield members, others[pattern_of_row.ravel() == number]
+            patterns, pattern_of_row = distinct_rows(present[:, others].T)
+            for number, members in enumerate(patterns):
+                yield members, others[pattern_of_row == number]
 
     def _misfits(self, members: np.ndarray) -> tuple[np.ndarray, Dataset]:
         """How badly each held-out row is predicted from just these members, and those rows."""
@@ -87,6 +87,17 @@ class Conformal:
             data = held_out.data.take(np.concatenate(rows))
             self._known[key] = self._misfits_of(np.vstack(predictions), data.y), data
         return self._known[key]
+
+
+def distinct_rows(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows of a boolean matrix, and each row's position among them.
+
+    Each row is packed into bytes first, which sort many times faster than rows do.
+    """
+    packed = np.ascontiguousarray(np.packbits(masks, axis=1))
+    keys = packed.view(f"S{packed.shape[1]}").ravel()
+    _, firsts, positions = np.unique(keys, return_index=True, return_inverse=True)
+    return masks[firsts], positions
 
 
 def _rows_like(held_out: HeldOut, members: np.ndarray) -> np.ndarray:

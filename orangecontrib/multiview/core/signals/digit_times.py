@@ -48,10 +48,12 @@ def digit_unit(times: np.ndarray) -> str | None:
 
     They show it by a full date, or by leaping from 59 to 100 as if no time had passed.
     """
+    longest_step = np.diff(times).max(initial=0)
     for unit, scale in DIGIT_UNITS.items():
-        if not fits_digits(times, unit):
+        has_year = times[0] / scale >= 19_900_101 * _DATE
+        if not (has_year or longest_step >= (_MINUTE - 60) * scale) or not fits_digits(times, unit):
             continue
-        if times[0] / scale >= 19_900_101 * _DATE:
+        if has_year:
             return unit
         written, passed = np.diff(times) / scale, np.diff(seconds_of_digits(times, unit))
         for place in (_MINUTE, _HOUR):

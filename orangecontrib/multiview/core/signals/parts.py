@@ -118,7 +118,8 @@ def _check_no_label_codes(columns: dict[str, Any], label: str, signals: list[str
     codes = columns[label].codes
     for name in signals:
         values = columns[name]
-        if not np.isin(values[:HEAD_ROWS], np.arange(-1, MOST_CODES + 1)).all():
+        head = values[:HEAD_ROWS]
+        if not (head == np.clip(head.round(), -1, MOST_CODES)).all():
             continue
         firsts = np.flatnonzero(np.append(True, (values[1:] != values[:-1]) | (codes[1:] != codes[:-1])))
         values, labels = values[firsts], codes[firsts]

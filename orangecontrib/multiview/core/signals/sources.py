@@ -160,7 +160,7 @@ def _are_dates(cells: pd.Series) -> bool:
 
 
 def _categories(cells: pd.Series, missing: tuple[str, ...]) -> pd.Categorical:
-    given, distinct = pd.factorize(cells.to_numpy())
+    given, distinct = pd.factorize(np.asarray(cells))
     written = ["" if text in missing else text for text in map(label, distinct)]
     codes, texts = pd.factorize(np.array([*written, ""], dtype=object))
     return pd.Categorical.from_codes(codes[given], pd.Index(texts, dtype=object), validate=False)
@@ -173,7 +173,7 @@ def _numbers(cells: pd.Series, name: str) -> np.ndarray:
         except ValueError:  # again, padded to its place in the file, so that the message names the right row
             parsed_numbers(stripped([""] * cells.index[0] + cells.tolist()), name)
             raise
-    values = np.array(cells, dtype=float)
+    values = cells.to_numpy(dtype=float, copy=True)
     if np.isinf(values).any():
         raise ValueError(f"Column '{name}' has infinity in row {cells.index[np.isinf(values).argmax()] + 1}.")
     return values

@@ -9,7 +9,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from Orange.evaluation import Results
 
 from ...core.exceptions import numbered
-from ...core.prediction.conformal import Conformal
+from ...core.prediction.conformal import Conformal, distinct_rows
 from ...core.prediction.profile import dead_view_notes, unusual_views
 from ...core.stacking.inspection import predict_per_view
 from ...core.views.missing import rows_having
@@ -213,6 +213,6 @@ def _with_decimals(count: int) -> Any:
 def listed(masks: dict[str, np.ndarray]) -> np.ndarray:
     """Return a text for each row, which lists the names whose masks hold that row."""
     names = np.array(list(masks), dtype=object)
-    patterns, pattern_of_row = np.unique(np.column_stack(list(masks.values())), axis=0, return_inverse=True)
+    patterns, pattern_of_row = distinct_rows(np.column_stack(list(masks.values())))
     texts = [as_text(", ".join(names[pattern])) for pattern in patterns]
-    return np.array(texts, dtype=object)[pattern_of_row.ravel()]
+    return np.array(texts, dtype=object)[pattern_of_row]
