@@ -162,8 +162,8 @@ def test_the_summary_says_what_matched(canvas):
     assert canvas.output(widget.Outputs.predictions).get_column("P(c0)") == pytest.approx(expected)
     assert widget.notes.text().splitlines() == [
         "The data has no column of '<b>c', so only the other views are used.",
-        "1 absent column counted as zero: 'a_1'.",
-        "1 column matched under another spelling: 'b_2'.",
+        "The data lacks 1 column, counted as zero: 'a_1'.",
+        "The data spells 1 column differently from the model: 'b_2'.",
         "Column 'a_kind' has values that the model never saw, which count as missing: '<b>teal'.",
     ]
     assert widget.notes.textFormat() == Qt.PlainText

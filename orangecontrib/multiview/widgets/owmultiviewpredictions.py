@@ -22,6 +22,7 @@ from .common.base import ComputingWidget
 from .common.colours import NEUTRAL, view_colours
 from .common.tables import cell, number, table_view, texts_of
 from .prediction.columns import columns_to_show
+from .prediction.controls import add_sets_box, add_time_box
 from .prediction.rows_model import RowsModel
 
 ALL_MATCHED = "The data has all the columns that the model needs."
@@ -84,45 +85,8 @@ class OWMultiViewPredictions(ComputingWidget):
         self.model: Model | None = None
         self.prediction: PredictionReport | None = None
         self.answers: Answers | None = None
-        box, changed = gui.vBox(self.controlArea, "Sets and intervals"), self.commit.deferred
-        spin = gui.doubleSpin(
-            box,
-            self,
-            "coverage",
-            50,
-            99.9,
-            1,
-            label="Coverage:",
-            decimals=1,
-            callback=changed,
-            alignment=Qt.AlignRight,
-        )
-        spin.setSuffix("%")
-        spin.setToolTip(
-            "How often the set of classes, or the interval, should include the true value.\n"
-            "A higher coverage gives larger sets and wider intervals."
-        )
-        gui.checkBox(box, self, "by_class", "Within each class", callback=changed).setToolTip(
-            "Makes the coverage hold for a rare class too. The sets get larger."
-        )
-        self.sets_box, self.time_box = box, gui.vBox(self.controlArea, "Survival")
-        spin = gui.doubleSpin(
-            self.time_box,
-            self,
-            "time",
-            0,
-            1e9,
-            1,
-            label="At time:",
-            decimals=2,
-            callback=changed,
-            controlWidth=110,
-        )
-        spin.setSpecialValueText("Median")
-        spin.setToolTip(
-            "The time for which the chance of having had no event is shown, in the unit of the duration.\n"
-            "'Median' is the median duration in the training data."
-        )
+        self.sets_box = add_sets_box(self, self.commit.deferred)
+        self.time_box = add_time_box(self, self.commit.deferred)
         _, self.absent_box = add_absent_box(self, self._on_absent)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")

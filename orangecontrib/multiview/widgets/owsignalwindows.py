@@ -14,7 +14,6 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output
 
-from ..core.exceptions import counted
 from ..core.parallel import Progress, part_of
 from ..core.signals.preview import Preview
 from ..core.signals.settings import DEFAULT_SIZE
@@ -30,6 +29,7 @@ from .signals.controls import WindowControls
 from .signals.files import HEADER, FilesModel
 from .signals.plot import draw_preview
 from .signals.roles import RoleList
+from .signals.summary import facts_of
 
 MOST_FILES_REPORTED = 200
 
@@ -230,17 +230,9 @@ class OWSignalWindows(ComputingWidget):
         self.Warning.unused("\n".join(sentences), shown=bool(sentences))
         self.show_missing_views(rows_lacking(table) if table else {})
         self.summary.setText(
-            "\n".join(f"{name}: {text}" for name, text in self._facts() if name != "Pattern")
+            "\n".join(f"{name}: {text}" for name, text in facts_of(self.windows) if name != "Pattern")
         )
         self.Outputs.data.send(table)
-
-    def _facts(self) -> list[tuple[str, str]]:
-        if self.windows is None:
-            return []
-        table, study = self.windows.table, self.windows.study
-        read = f"{counted(len(study.cuts), 'recording')}, {counted(len(study.views), 'sensor')}"
-        made = f"{counted(len(table), 'window')}, {counted(table.X.shape[1], 'feature')}"
-        return [("Read", read), ("Made", made), *table.attributes.items()]
 
     def _on_file(self, index: QModelIndex) -> None:
         if index.isValid() and (cut := self.files.rows[index.row()][1]):
@@ -256,7 +248,9 @@ class OWSignalWindows(ComputingWidget):
         return partial(draw_preview, self.preview, class_colours(self.windows.table.domain.class_var))
 
     def send_report(self) -> None:
-        self.report_text_items("Windows", [("Folder", not self.tables and self.folder), *self._facts()])
+        self.report_text_items(
+            "Windows", [("Folder", not self.tables and self.folder), *facts_of(self.windows)]
+        )
         if self.preview and (drawing := self._drawing()):
             self.report_drawing("Preview", drawing, self.preview.name)
         rows = [texts for texts, _ in self.files.rows]

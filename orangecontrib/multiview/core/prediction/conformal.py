@@ -27,7 +27,7 @@ class Regions(NamedTuple):
 
 
 class Conformal:
-    """Calibrates a stack's predictions for any coverage. It keeps its work for each set of members."""
+    """Calibrates a stack's predictions for any coverage, and caches the errors of each set of members."""
 
     def __init__(self, stack: FittedStack) -> None:
         self.combinations, held_out = stack.combinations, stack.held_out
@@ -101,7 +101,7 @@ def distinct_rows(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _rows_like(held_out: HeldOut, members: np.ndarray) -> np.ndarray:
-    """A mask of the rows that have these members. If few do, those with fewer serve too, and err wide."""
+    """A mask of the rows that have these members. If few do, rows with fewer count too, which widens sets."""
     known = held_out.known
     complete, covered = np.logical_and.reduce(known[members]), np.logical_or.reduce(known)
     some = np.logical_or.reduce(known[members]) if members.any() else covered

@@ -195,7 +195,7 @@ def _check_layout(frame: pd.DataFrame) -> None:
         if separator in header[0]:
             raise ValueError(
                 f"Its columns are separated by {called}. Save it with commas between the columns and "
-                "decimal points, or read it with CSV File Import."
+                "with decimal points. Or read it with CSV File Import, and connect that to Signal Windows."
             )
     _check_row_lengths(frame)
     # pandas renames a second "0.5" to "0.5.1".

@@ -121,7 +121,7 @@ def _cut(
     streams, size = recording.streams, settings.size
     if (rate := max(stream.timeline.rate for stream in streams)) * size < 1.99 and recording.end > size:
         raise ValueError(
-            f"It has a sample every {1 / rate:.3g} s, which is too few for windows of {size:g} s. "
+            f"It has one sample every {1 / rate:.3g} s, which is too few for windows of {size:g} s. "
             "Choose a larger Size, or check the Unit of time."
         )
     names = {stream.name: _names(stream, size) for stream in streams}
@@ -162,7 +162,7 @@ def _check_sensors(study: Study) -> None:
     wearers = {view: {cut.subject for cut in study.cuts if view in cut.blocks} for view in study.views}
     if len(set().union(*wearers.values())) > 2 and all(len(some) == 1 for some in wearers.values()):
         raise ValueError(
-            f"No two subjects have the same sensor, so a model of some could not predict the others: "
+            f"No two subjects have the same sensor, so a model could not predict a new subject: "
             f"{quoted(wearers)}. If these names hold a serial number, take it out of {{sensor}} in the "
             "Pattern, or set its column to Ignored under Columns."
         )

@@ -47,10 +47,10 @@ class Match(NamedTuple):
         if filled:
             listed = quoted(name for place, name in enumerate(names) if place in filled)
             outcome = "zero" if absent == "zero" else "missing"
-            notes.append(f"{counted(len(filled), 'absent column')} counted as {outcome}: {listed}.")
+            notes.append(f"The data lacks {counted(len(filled), 'column')}, counted as {outcome}: {listed}.")
         if self.respelled:
             count = counted(len(self.respelled), "column")
-            notes.append(f"{count} matched under another spelling: {quoted(self.respelled)}.")
+            notes.append(f"The data spells {count} differently from the model: {quoted(self.respelled)}.")
         notes += [
             f"Column '{name}' has values that the model never saw, which count as missing: {quoted(new)}."
             for name, new in self.unknown.items()
