@@ -40,9 +40,7 @@ class Calibrating:
         [[True, False, False]]
         """
         if not self.predictor.held_out.data.target.choose(classes=True, numbers=False):
-            raise ValueError(
-                "This model predicts numbers, which have no sets. In a script, call predict_intervals."
-            )
+            raise ValueError("This model predicts numbers, which have no sets. Call predict_intervals.")
         return predict_regions(self.predictor, self.features_of(data), coverage, by_class)
 
     def predict_intervals(self, data: Table, coverage: float = 0.9) -> np.ndarray:
@@ -59,9 +57,7 @@ class Calibrating:
             The lower and the upper ends.
         """
         if not self.predictor.held_out.data.target.choose(classes=False, numbers=True):
-            raise ValueError(
-                "This model predicts classes, which have no intervals. In a script, call predict_sets."
-            )
+            raise ValueError("This model predicts classes, which have no intervals. Call predict_sets.")
         return predict_regions(self.predictor, self.features_of(data), coverage)
 
     def unusual_views(self, data: Table) -> dict[str, np.ndarray]:
