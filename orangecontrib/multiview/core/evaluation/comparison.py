@@ -97,7 +97,10 @@ def compare(
     def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = plain) -> Rival:
         # It counts as it is or calibrated, whichever scores better: calibration is no gain of stacking.
         best = scoring.best_of(ways)
-        return Rival([views[view] for view in sorted(subset)], scoring.values(best), gains(own - best))
+        # Precision rests on a model's calls, and a single view may make far fewer than the stack.
+        fewest = np.min([cases, *(scoring.cases(predictions[view]) for view in subset)], axis=0).tolist()
+        gain = gains(own - best, cases=fewest)
+        return Rival([views[view] for view in sorted(subset)], scoring.values(best), gain)
 
     def ways_of(subset: Subset) -> list[Replicates]:
         return [models.of_views(subset), *([scored[min(subset)]] if len(subset) == 1 else [])]

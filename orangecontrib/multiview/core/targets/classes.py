@@ -14,6 +14,8 @@ from .ranking import chance_average_precision, ranking_scores
 #: Log loss counts a smaller probability as this one, as scikit-learn and Test and Score do.
 LEAST_PROBABILITY = float(np.finfo(float).eps)
 MOST_CLASSES_DESCRIBED = 12
+#: A class that was never named could have any precision, so it counts as less than one call.
+FEWEST_CALLS = 0.25
 
 
 def true_class_probabilities(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -49,6 +51,13 @@ def _counts(predictions: np.ndarray, y: np.ndarray, folding: Folding | None) -> 
     if folding is None or (folding.even and not folding.few):
         return [right, right, sizes, called]
     return [right, _right_within_folds(y, said, folding.codes, n_classes), sizes, called]
+
+
+def _cases_of_mean_precision(shares: np.ndarray, calls: np.ndarray) -> float:
+    """The number of cases on which one precision would be as uncertain as the classes' weighted mean."""
+    by_variance = 1 / np.sum(shares**2 / np.maximum(calls, FEWEST_CALLS))
+    # An interval of n cases reaches 4 / (n + 4). It must hold what any one class's few calls leave open.
+    return float(min(by_variance, np.min((calls + 4) / shares) - 4))
 
 
 class Classes(Target):
@@ -166,7 +175,7 @@ class Classes(Target):
         unlike, unlike_sides = (float(n_rows - counts @ counts / n_rows) for counts in (sizes, sides))
         balanced = np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()
         calls = np.bincount(predictions.argmax(axis=1), minlength=self.n_outputs)
-        found, called = n_rows, 1 / ((sizes / n_rows) ** 2 / np.maximum(calls, 1)).sum()
+        found, called = n_rows, _cases_of_mean_precision(sizes[sizes > 0] / n_rows, calls[sizes > 0])
         if self.focus is not None:
             found, called = int(sizes[self.focus]), calls[self.focus]
         correlated, sought = min(n_rows, 2 * unlike), sizes[self._sought(sizes)].sum()
