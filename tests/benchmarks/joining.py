@@ -8,6 +8,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from orangecontrib.multiview import ViewWarning, join_views
 from orangecontrib.multiview.widgets.splitter.edits import Edits
 from orangecontrib.multiview.widgets.splitter.splitting import Choices, split
+from orangecontrib.multiview.widgets.splitter.uses import DETAILS, sorted_inputs
 
 from .common import header, row, timed
 
@@ -40,7 +41,8 @@ def wide_tables(count):
 
 
 def in_the_splitter(views, details):
-    *_, result = split(views, Choices({}, "names", None, Edits()), lambda _: None, details)
+    inputs = sorted_inputs(views, {DETAILS: details}, {}, keep_file_types=False)
+    *_, result = split(inputs, Choices({}, "names", None, Edits()), lambda _: None)
     assert result.table is not None, result.error
 
 

@@ -122,3 +122,27 @@ def test_a_feature_with_two_categories_names_the_one_that_raises_the_target(canv
     )
     shown = texts(opened(canvas, assign_views(table, {"clinical": "sex", "genes": "gene"})))
     assert {"female", "male"} & set(shown) == {"male" if sign > 0 else "female"}
+
+
+def test_long_names_leave_every_column_in_sight_and_are_whole_when_saved(canvas, iris):
+    long = "tetrahydro.beta.carboline.carboxylic.acid " * 4
+    features = [ContinuousVariable(f"{long}{number}") for number in range(4)]
+    target = DiscreteVariable("y", [f"{long}{letter}" for letter in "abc"])
+    data = assign_views(Table.from_numpy(Domain(features, target), iris.X, iris.Y)[::4], [[0, 1], [2, 3]])
+    widget = opened(canvas, data, test_stability=True)
+    assert "Reliable" in texts(widget)
+    assert "how often the feature was in the top" in widget.caption.text()
+    for output, tab in ((0, 0), (1, 0), (1, 1)):
+        canvas.choose(widget.class_box, widget.class_box.itemText(output))
+        widget.tabs.setCurrentIndex(tab)
+        assert widget.plot_view.plot.width() <= widget.plot_view.width()
+    saved = widget.plot_view.for_saving
+    assert any(long in item.text() for item in saved.items() if isinstance(item, QGraphicsSimpleTextItem))
+
+
+def test_a_number_has_no_class_to_choose(canvas):
+    widget = opened(canvas, assign_views(Table("housing")[::8], [range(6), range(6, 13)]))
+    assert widget.class_box.isHidden()
+    assert "Raises MEDV when" in texts(widget)
+    widget.tabs.setCurrentIndex(1)
+    assert widget.caption.text().startswith("In this row, MEDV = 24.")

@@ -25,7 +25,7 @@ def opened(canvas, first, *others, details=None, settings=None):
 def test_it_shows_each_tables_key_and_the_rows_that_did_not_match(canvas):
     widget = opened(canvas, *both({"tube": IDS}, {"Probe": np.char.lower(IDS)}, N[1:]).values())
     assert widget.tables_box.key_boxes["b"].currentText() == "Probe (automatic)"
-    assert widget.tables_box.row_labels["a"].text() == "39 of 40; not 'S-0'"
+    assert widget.tables_box.row_labels["a"].text() == "39 of 40; no match for 'S-0'"
     assert "such as 'S-1' and 's-1'" in str(widget.Information.remarks)
     assert "39 of 40" in canvas.report(widget)
 

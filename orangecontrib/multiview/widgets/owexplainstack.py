@@ -21,6 +21,7 @@ from .explanation.pages import TITLES, Choices, Page, model_page, row_page
 from .plots.view import PlotView, after_click
 
 MOST_SHOWN = 200
+HOW_TO_SELECT = "\nClick a feature to send it to Selected Data. Ctrl-click or Shift-click adds more."
 
 
 def _explain(
@@ -73,12 +74,12 @@ class OWExplainStack(ComputingWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(1060, 640)
+        self.resize(1140, 640)
         self.data: Table | None = None
         self.model: Model | None = None
         self.explanation: ExplanationReport | None = None
         box = gui.vBox(self.controlArea, "Show")
-        self.class_box = QComboBox(minimumContentsLength=14)
+        self.class_box = QComboBox(minimumContentsLength=14, toolTip="The class to explain.")
         self.class_box.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.class_box.activated.connect(self._on_class)
         box.layout().addWidget(self.class_box)
@@ -152,7 +153,7 @@ class OWExplainStack(ComputingWidget):
         # Of two classes the second is shown first, as in the table of importances.
         place = self.class_box.findData(self.target_class)
         self.class_box.setCurrentIndex(place if place >= 0 else int(len(labels) == 2))
-        self.class_box.setEnabled(bool(labels))
+        self.class_box.setVisible(bool(labels))
         self._show_page()
 
     def on_exception(self, ex: Exception) -> None:
@@ -175,7 +176,9 @@ class OWExplainStack(ComputingWidget):
 
     def _page(self, title: str) -> Page:
         if self.explanation is None:
-            return Page(None, "Connect data, and a model of Multi-View Stacking.")
+            if self.data is not None and self.model is not None:
+                return Page()  # it is at work, or it shows an error
+            return Page(None, "Connect the data to Data, and Multi-View Stacking or Load Model to Model.")
         choices = Choices(self._output, self.count, set(self.selected_features))
         if title == TITLES[0]:
             return model_page(self.explanation, choices, self.test_stability)
@@ -184,9 +187,7 @@ class OWExplainStack(ComputingWidget):
     def _show_page(self, keep_place: bool = False) -> None:
         page = self._page(self.page_title)
         self.controls.row.box.setEnabled(self.page_title == TITLES[1])
-        self.caption.setText(
-            page.caption + " Click, Ctrl-click or Shift-click to select." * bool(page.listed)
-        )
+        self.caption.setText(page.caption + HOW_TO_SELECT * bool(page.listed))
         self.plot_view.show_drawing(page.drawing, keep_place=keep_place)
 
     def _on_page(self, index: int) -> None:

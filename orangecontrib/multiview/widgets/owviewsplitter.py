@@ -9,16 +9,17 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
-from ..core.exceptions import quoted
 from ..core.views.ranges import as_positions
 from ..learners.views.marks import with_only
 from .common.base import ComputingWidget
 from .splitter.edits import Edits
-from .splitter.roles import ROLES
+from .splitter.report import report
 from .splitter.roles_box import RolesBox
 from .splitter.source_box import SOURCES, SourceBox
-from .splitter.splitting import EVERY_TABLE, Choices, Split, split
-from .splitter.tables_box import TablesBox, describe_key, describe_rows
+from .splitter.splitting import Choices, Split, split
+from .splitter.stray_words import StrayWordsBox
+from .splitter.tables_box import TablesBox
+from .splitter.uses import DETAILS, EVERY_TABLE, MAPPING, VIEW, Inputs, sorted_inputs
 from .splitter.view_editor import ViewEditor
 
 
@@ -41,7 +42,7 @@ class OWViewSplitter(ComputingWidget):
         summary = Output("Summary", Table, dynamic=False)
 
     class Warning(OWWidget.Warning):
-        no_views = Msg("{} Choose where views come from, or select columns and press New View.")
+        no_views = Msg("{} Make another choice under Views from, or select columns and press New View.")
         no_target = Msg("{}")
         suspects = Msg("{}")
         unmatched = Msg("{}")
@@ -49,7 +50,7 @@ class OWViewSplitter(ComputingWidget):
 
     class Information(ComputingWidget.Information):
         remarks = Msg("{}")
-        needs_views = Msg("The details are no view. Connect the measurements to Data.")
+        needs_views = Msg("Only the details are connected. Connect the measurements to Data.")
 
     settings_version = 2
     # Only what the user chose is stored; everything else is guessed anew for each table.
@@ -58,6 +59,9 @@ class OWViewSplitter(ComputingWidget):
     chosen_roles = Setting({}, schema_only=True)
     chosen_keys = Setting({}, schema_only=True)
     turned_tables = Setting({}, schema_only=True)
+    table_uses = Setting({}, schema_only=True)
+    missing_words = Setting([], schema_only=True)
+    keep_file_types = Setting(False, schema_only=True)
     renamed_views = Setting({}, schema_only=True)
     moved_columns = Setting({}, schema_only=True)
     chosen_view = Setting("", schema_only=True)
@@ -65,23 +69,24 @@ class OWViewSplitter(ComputingWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(1060, 600)
+        self.resize(1140, 600)
         self.data: Table | None = None
         self.more_data: list[Table] = []
         self.details: Table | None = None
         self.mapping: Table | None = None
-        self.split = Split()
+        self.tables, self.split = Inputs(), Split()
         self._input_is_new = False
 
         self.source_box = SourceBox(self, self._update, self._on_new_source)
         self.roles_box = RolesBox(self.controlArea, self.chosen_roles, self._update)
         self.combos, self.as_classes_box = self.roles_box.combos, self.roles_box.as_classes_box
+        self.words_box = StrayWordsBox(self.controlArea, self.missing_words, self._update)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
         self.editor = ViewEditor(Edits(self.renamed_views, self.moved_columns))
         self.editor.edited.connect(self._on_edited)
         self.editor.view_chosen.connect(self._on_view_chosen)
-        self.tables_box = TablesBox(self.chosen_keys, self.turned_tables, self._update)
+        self.tables_box = TablesBox(self.chosen_keys, self.turned_tables, self.table_uses, self._on_tables)
         self.mainArea.layout().addWidget(self.tables_box)
         self.mainArea.layout().addWidget(self.editor)
         self.on_partial_result(self.split)
@@ -89,6 +94,8 @@ class OWViewSplitter(ComputingWidget):
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         if (version or 1) < 2:
+            # Its edits and the widgets downstream know every table as a view, under a name like "a.csv".
+            settings.update(table_uses={EVERY_TABLE: VIEW}, keep_file_types=True)
             if (key := settings.get("chosen_roles", {}).pop("id", None)) is not None:
                 settings["chosen_keys"] = {EVERY_TABLE: [key] if key else []}
             if "ranges" in (arguments := settings.get("arguments", {})):
@@ -117,10 +124,29 @@ class OWViewSplitter(ComputingWidget):
     @Inputs.mapping
     def set_mapping(self, mapping: Table | None) -> None:
         self.mapping = mapping
-        if mapping is not None and self.source == "names" and not (self.renamed_views or self.moved_columns):
+
+    def _sort_tables(self) -> None:
+        """Give each table its use. A mapping that is new becomes the source of the views."""
+        before = self.tables.mapping
+        self.tables = sorted_inputs(
+            [table for table in (self.data, *self.more_data) if table is not None],
+            {DETAILS: self.details, MAPPING: self.mapping},
+            self.table_uses,
+            self.keep_file_types,
+        )
+        is_new = self.tables.mapping is not None and self.tables.mapping is not before
+        if is_new and self.source == "names" and not (self.renamed_views or self.moved_columns):
             self.source_box.source_box.setCurrentText(SOURCES["mapping"])
 
+    def _on_tables(self) -> None:
+        had_mapping = self.tables.mapping is not None
+        self._sort_tables()
+        if had_mapping and self.tables.mapping is None and self.source == "mapping":
+            self.source_box.source_box.setCurrentText(SOURCES["names"])
+        self._update()
+
     def handleNewSignals(self) -> None:
+        self._sort_tables()
         self.split, self._input_is_new = Split(), True
         self.on_partial_result(self.split)
         self.commit.now()
@@ -143,25 +169,27 @@ class OWViewSplitter(ComputingWidget):
     def _update(self) -> None:
         self.Warning.clear()
         self.Information.clear()
-        tables = [table for table in (self.data, *self.more_data) if table is not None]
+        has_views = bool(self.tables.used_as(VIEW))
         argument = self.source_box.argument
         choices = Choices(
             dict(self.chosen_roles),
             self.source,
-            (self.mapping, argument) if self.source == "mapping" else argument,
+            (self.tables.mapping, argument) if self.source == "mapping" else argument,
             deepcopy(self.editor.edits),
             deepcopy(self.chosen_keys),
             dict(self.turned_tables),
+            tuple(self.missing_words),
         )
-        self.Information.needs_views(shown=self.details is not None and not tables)
-        self.compute(partial(split, tables, choices, details=self.details) if tables else None)
+        self.Information.needs_views(shown=self.details is not None and not has_views)
+        self.compute(partial(split, self.tables, choices) if has_views else None)
 
     def on_partial_result(self, result: Split) -> None:
-        self.tables_box.show_sources(result.sources)
+        self.tables_box.show_sources(self.tables, result.sources)
+        self.words_box.offer(result.stray_words)
         self.roles_box.show_split(result)
         keys = result.annotations
         if self.source == "mapping":
-            domain = Domain([]) if self.mapping is None else self.mapping.domain
+            domain = Domain([]) if (mapping := self.tables.mapping) is None else mapping.domain
             keys = [variable.name for variable in domain.variables + domain.metas]
         self.source_box.show_keys(keys)
         self.editor.show_split(result, self.chosen_view)
@@ -197,27 +225,4 @@ class OWViewSplitter(ComputingWidget):
         self.Outputs.selected_view.send(with_only(table, self.split.views[view]) if marked and view else None)
 
     def send_report(self) -> None:
-        if self.split.summary is None:
-            return
-        roles = [(role.title, self.split.roles.get(name)) for name, role in ROLES.items()]
-        roles.insert(list(ROLES).index("event") + 1, ("Happened if", self.split.roles.get("event_value")))
-        self.report_text_items("Settings", [("Views from", SOURCES[self.source]), *roles])
-        if len(self.split.sources) > 1:
-            tables = [
-                (
-                    source.name,
-                    "columns" if source.turned else "rows",
-                    describe_key(source),
-                    describe_rows(source),
-                )
-                for source in self.split.sources
-            ]
-            self.report_text_table("Tables", ("Table", "Samples in", "Matched by", "Rows matched"), tables)
-        rows = [
-            (view, str(len(names)), f"{missing:.0f}", quoted(names))
-            for (view, names), missing in zip(
-                self.split.views.items(), self.split.summary.get_column("Rows missing"), strict=True
-            )
-        ]
-        self.report_text_table("Views", ("View", "Width", "Rows missing", "Columns"), rows)
-        self.report_text_items("Warnings", [("Note", text) for text in self.split.warnings.values()])
+        report(self, self.split)

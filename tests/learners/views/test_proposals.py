@@ -66,10 +66,10 @@ def test_random_subspaces_share_the_columns_out_evenly():
 @pytest.mark.parametrize(
     ("by", "argument", "cause"),
     [
-        ("pattern", "(", "no regular expression"),
+        ("pattern", "(", "not a valid regular expression"),
         ("pattern", "a" * 201, "limit is 200"),
         ("ranges", "1-9", "must rise within 1-4"),
-        ("ranges", "first two", "is no range"),
+        ("ranges", "first two", "is not a range"),
         ("mapping", None, "two columns"),
         ("mapping", mapping(("a", "b")), "names no feature"),
         ("random", 5, "from 1 to 4"),
@@ -84,10 +84,10 @@ def test_wrong_arguments_name_the_cause(by, argument, cause):
 @pytest.mark.parametrize(
     ("name", "values", "note"),
     [
-        ("a_id", np.arange(120) * 7 % 120, "Used as a feature"),
-        ("a_n", np.arange(120), "Used as a feature"),
-        ("a_subject", np.arange(120) % 12, "Used as a feature"),
-        ("a_site", np.repeat(list("abcdefghijkl"), 10), "Used as a feature"),
+        ("a_id", np.arange(120) * 7 % 120, "A feature looks like"),
+        ("a_n", np.arange(120), "A feature looks like"),
+        ("a_subject", np.arange(120) % 12, "A feature looks like"),
+        ("a_site", np.repeat(list("abcdefghijkl"), 10), "A feature looks like"),
         ("patient", np.arange(120) % 12, "not set as one"),
         ("who", np.repeat(list("abcdefghijkl"), 10), "not set as one"),
         ("a_acid", np.arange(120) % 12, None),

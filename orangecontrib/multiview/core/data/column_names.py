@@ -36,6 +36,16 @@ _FEATURE = re.compile(
     r"(?:ensembl|entrez|hgnc|hugo)(?: gene)?)s?(?: ?(?:id|name|symbol))?|symbol|id ref|feature(?: ?id)?"
 )
 _SAMPLE_CODE = re.compile(rf"(?:{_PEOPLE}|sample|mouse|s|p|pt|gsm|srr|err) ?\d.*|tcga .*")
+_DETAILS = re.compile(
+    r"(?:.* )?(?:meta ?data|details|pheno(?:types?| ?data)?|p ?data|col ?data|"
+    r"samples? ?(?:info|information|sheet|annotations?))(?: .*)?"
+)
+_FILE_TYPE = re.compile(r"(?<=.)\.(?:csv|tsv|tab|txt|pkl|pickle)$", re.I)
+
+
+def without_file_type(name: str) -> str:
+    """Orange names a table after its file, and from "species.csv.gz" it removes only the last ending."""
+    return _FILE_TYPE.sub("", name)
 
 
 @lru_cache(maxsize=2**17)  # each of a wide table's names is asked about many times
@@ -87,6 +97,11 @@ def names_day(name: str) -> bool:
 def names_features(name: str) -> bool:
     """Such as "gene" and "OTU ID", which head the features of a table that has its samples in columns."""
     return bool(_FEATURE.fullmatch(_words(name)))
+
+
+def names_details(name: str) -> bool:
+    """Whether a table's name, such as "metadata" or "sample_info", says that it describes the samples."""
+    return bool(_DETAILS.fullmatch(_words(name)))
 
 
 def is_sample_code(name: str) -> bool:

@@ -55,7 +55,7 @@ def parsed_dates(values: np.ndarray, name: str, day_first: bool | None = None) -
     if day_first is None and (differ := (readings[0] != readings[1]) & known).any():
         raise AmbiguousDatesError(
             f"In '{name}', dates such as '{distinct[differ.argmax()]}' may have the day or the month first. "
-            "Say which."
+            "Say which in View Splitter, below Time. In a script, pass day_first."
         )
     return readings[0 if day_first else 1][codes]
 

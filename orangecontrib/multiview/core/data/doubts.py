@@ -12,12 +12,18 @@ LONGEST_SYMBOL = 2
 
 def id_notes(features: Sequence[str]) -> list[str]:
     """On features that name rows or subjects."""
-    return [f"Used as a feature, but looks like a subject or an ID: {quoted(features)}."] if features else []
+    advice = "If it is one, take it out of its view, or set it as the subject."
+    return [f"A feature looks like a subject or an ID: {quoted(features)}. {advice}"] if features else []
 
 
 def subject_notes(columns: Sequence[str]) -> list[str]:
     """On subjects whose rows will be on both sides of a split."""
-    return [f"This looks like a subject, but is not set as one: {quoted(columns)}."] if columns else []
+    advice = "Set it as the subject, or the scores may be too good."
+    return (
+        [f"A column looks like a subject, but is not set as one: {quoted(columns)}. {advice}"]
+        if columns
+        else []
+    )
 
 
 def giveaway_notes(target: str, features: Sequence[str]) -> list[str]:

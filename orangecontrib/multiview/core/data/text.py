@@ -40,6 +40,13 @@ _SEPARATORS = re.compile(r"(?<=\d)[\W_]+")
 _SIGNS = re.compile(r"[+<>≤≥]|-(?![^\W_])")
 
 
+class StrayCellError(ValueError):
+    """A column of numbers has a cell that is no number."""
+
+    finding = ""  # the message without its advice
+    words: tuple[str, ...] = ()  # those of the stray cells that have no digit at all
+
+
 def label(value: Any) -> str:
     """A value as text, in which 7, 7.0 and " 7" are the same. Empty where it is missing."""
     text = "" if pd.isna(value) else str(value).strip()
@@ -58,8 +65,11 @@ def could_be_number(text: str) -> bool:
     return bool(_WRITTEN_NUMBER.fullmatch(text.strip()))
 
 
-def meant_as_numbers(cells: pd.Series) -> bool:
-    """Whether these texts are measurements that a reader failed on, and not labels."""
+def meant_as_numbers(cells: pd.Series, is_text: bool = False) -> bool:
+    """Whether these texts are measurements that a reader failed on, and not labels.
+
+    `is_text` says that the reader did not even take them for categories, so no learner would see them.
+    """
     counts = cells.value_counts().drop("", errors="ignore")
     marks = counts.index.str.lower().isin(MISSING_MARKERS_AMONG_NUMBERS)
     known = counts[~marks]
@@ -71,18 +81,24 @@ def meant_as_numbers(cells: pd.Series) -> bool:
     if stray:  # doors "2", "4" and "more" are categories; one word among many numbers is a slip
         return bool(varied or stray <= max(1, known.sum() / 100))
     # Clean numbers in a column of text were put there on purpose.
-    return bool(marks.any() and (varied or counts.index[marks].str.lower().isin(MISSING_MARKERS).all()))
+    return bool(
+        marks.any() and (varied or is_text or counts.index[marks].str.lower().isin(MISSING_MARKERS).all())
+    )
 
 
 def parsed_numbers(cells: pd.Series, name: str) -> np.ndarray:
     """Texts that are only numbers and marks for "missing", as floats."""
     missing = cells.str.lower().isin(MISSING_MARKERS_AMONG_NUMBERS)
     if len(offending := np.flatnonzero(pd.to_numeric(cells, errors="coerce").isna() & ~missing)):
-        raise ValueError(
-            f"Column '{name}' should hold numbers, but row {offending[0] + 1} has "
-            f"'{cells.iloc[offending[0]]}'.\nCorrect the value, or leave the column out. For decimal commas "
-            "and thousands separators, set them where the file is read (in Orange, with CSV File Import)."
+        row = offending[0]
+        finding = f"Column '{name}' should hold numbers, but row {row + 1} has '{cells.iloc[row]}'."
+        error = StrayCellError(
+            f"{finding} Correct the value in the file, or leave the column out.\nIf the file has decimal "
+            "commas or thousands separators, set them where it is read. In Orange, CSV File Import does that."
         )
+        error.finding = finding
+        error.words = tuple(text for text in cells.iloc[offending].unique() if not re.search(r"\d", text))
+        raise error
     return cells.mask(missing).to_numpy(dtype=float)
 
 

@@ -24,7 +24,7 @@ from .stack import StackExplainer
 PARTS, REPEATS = 4, 5
 #: The chance that any feature stands out although none goes with the target.
 SIGNIFICANCE = 0.05
-#: The features that lead in a fit are so many, unless more stand out from chance, or few exist.
+#: A fit's top features are the first so many: more if more stand out from chance, and fewer if few exist.
 LEADING = 20
 LEAST_STABILITY = 0.5
 
@@ -37,6 +37,11 @@ class Stability(NamedTuple):
     p_values: np.ndarray  # corrected for the number of features
     n_fits: int
     n_leading: int
+
+    @property
+    def n_beyond_chance(self) -> int:
+        """The number of features that stand out from chance, whether they are stable or not."""
+        return int(np.count_nonzero(self.p_values <= SIGNIFICANCE))
 
     @property
     def reliable(self) -> np.ndarray:
@@ -90,7 +95,7 @@ def _checked(data: Dataset) -> Dataset:
     data.target.choose(classes=None, numbers=None, survival=None)
     groups = split_groups(data)
     if not can_split(data) or (len(data) if groups is None else len(np.unique(groups))) < PARTS:
-        raise ValueError(f"Testing the features' stability takes at least {PARTS} rows, or subjects.")
+        raise ValueError(f"To test stability, the data needs at least {PARTS} subjects, or {PARTS} rows.")
     return data
 
 

@@ -36,8 +36,8 @@ from .terms import Explainer, Terms, by_source, rescaled
 POOL_FLOOR, MIXTURE_FLOOR = 1e-300, 1e-4
 CELLS_AT_ONCE = 2**18
 ESTIMATE_NOTE = (
-    "These contributions are estimates, found by sampling, since the stack has a learner or a combiner "
-    "whose terms cannot be read directly."
+    "These contributions are estimates. They were found by sampling, because the stack has a learner or a "
+    "combiner that cannot be explained exactly."
 )
 
 

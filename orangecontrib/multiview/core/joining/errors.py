@@ -44,6 +44,6 @@ def unmatched_error(tables: Mapping[str, Sequence[Column]], table: str) -> Value
     return ValueError(
         f"No value of '{keys[0].name}' in '{table}' occurs in another table's key: "
         f"{quoted(keys[0].values[:4])}. "
-        "Choose the columns to match rows by, turn the tables whose samples are in columns, "
-        "or match by position if the rows are in the same order."
+        "Choose the columns to match rows by, or match by position if the rows are in the same order. "
+        "If a table has a column for each sample, tick Samples in columns for it. In a script, transpose it."
     )

@@ -12,6 +12,7 @@ from ..exceptions import counted, quoted
 from .columns import MOSTLY_DISTINCT, Column, Pair
 from .errors import repeats_error, unmatched_error
 from .links import PICK_THE_KEY, Link, check_rivals, check_spelling, ranked_links
+from .numbering import check_numbering
 from .position import check_order, is_same_everywhere
 from .trust import Trust
 
@@ -25,6 +26,7 @@ class Matching:
     keys: dict[str, list[str]] = field(default_factory=dict)  # each table's; none if matched by position
     repeated: list[str] = field(default_factory=list)  # the tables whose rows each serve several
     respelled: dict[str, tuple[str, str]] = field(default_factory=dict)  # an example for each table
+    notes: list[str] = field(default_factory=list)  # doubts about a key that the user chose
 
     def __len__(self) -> int:
         return len(next(iter(self.rows.values())))
@@ -47,6 +49,7 @@ class Matching:
 
     def add(self, table: str, columns: Sequence[Column], link: Link) -> None:
         """Join a table in which the link's key does not repeat."""
+        self.notes += check_numbering(link, table)
         partners = link.partners()
         unmatched = np.setdiff1d(np.arange(len(link.codes[1])), partners)
         old = np.concatenate([np.arange(len(self)), np.full(len(unmatched), -1)])

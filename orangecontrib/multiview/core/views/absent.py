@@ -12,8 +12,11 @@ from ..exceptions import ViewWarning, absent_columns, quoted
 ABSENT_CHOICES = ("error", "zero", "missing")
 _WAY_OUT = (
     'To count them as zero or as missing, choose that under "Absent columns" in this widget or in '
-    'Multi-View Stacking. In a script, align the data with absent="zero" or absent="missing".'
+    "Multi-View Stacking."
 )
+_WAY_OUT_IN_SCRIPTS = 'In a script, align the data with absent="zero" or absent="missing".'
+#: After more names than this, a widget's one line for messages has no room left for the way out.
+MOST_NAMES_FIRST = 2
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 _Words: TypeAlias = tuple[str, ...]
@@ -57,7 +60,12 @@ def settle_absent(
         try:
             needs.check(lacking, names)
         except ValueError as error:
-            raise ValueError(f"{error} {_WAY_OUT}") from None
+            message = f"{error} {_WAY_OUT}"
+            if len(lacking) > MOST_NAMES_FIRST:
+                message = (
+                    f"{len(lacking)} of the model's {len(names)} columns are absent. {_WAY_OUT}\n{error}"
+                )
+            raise ValueError(f"{message} {_WAY_OUT_IN_SCRIPTS}") from None
     if gone := [view for view in whole if view in needed]:
         message = f"The data lacks every column of {quoted(gone)}, so the other views alone are used."
         warnings.warn(message, ViewWarning, stacklevel=2)

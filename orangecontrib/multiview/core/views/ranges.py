@@ -23,13 +23,13 @@ def by_ranges(names: Sequence[str], text: str) -> Proposal:
     ranges = []
     for part in parts:
         if not (match := _RANGE.fullmatch(part)):
-            raise ValueError(f"'{part}' is no range. Write ranges like this: audio: 1-36; motion: 37-52")
+            raise ValueError(f"'{part}' is not a range. Write ranges like this: audio: 1-36; motion: 37-52")
         ranges.append(match)
     wavenumbers, is_spectrum = _wavenumbers(names)
     counted = [_counted(names, each) for each in ranges]
     measured = [_measured(names, wavenumbers, each) for each in ranges]
     if any(each["hash"] for each in ranges) or np.isnan(wavenumbers).all():
-        found, span = counted, f"must rise within 1-{len(names)}"
+        found, span = counted, f"must rise within 1-{len(names)}, as the data has {len(names)} columns"
     elif any(each["unit"] for each in ranges) or not all(counted):
         found = measured
         span = f"has no column: they go from {np.nanmin(wavenumbers):g} to {np.nanmax(wavenumbers):g}"

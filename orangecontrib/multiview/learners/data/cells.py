@@ -46,7 +46,7 @@ def is_misread(data: Table, variable: Variable) -> bool:
     start = stripped(cells[:FIRST_ROWS])
     if start.nunique() > FIRST_ROWS / 2 and not any(map(could_be_number, start)):
         return False
-    return meant_as_numbers(stripped(cells)) and not look_like_dates(cells)
+    return meant_as_numbers(stripped(cells), variable.is_string) and not look_like_dates(cells)
 
 
 def has_missing_marks(variable: Variable) -> bool:

@@ -12,6 +12,7 @@ from ...core.views.detection import grouped
 from ..views.marks import marks_of, views_by_column
 from ..views.survival import notes_on_follow_up
 from .cells import is_word_count, values_of
+from .id_subjects import likely_id_subjects
 from .roles import likely_subjects, likely_time
 from .survival import endpoints_of
 
@@ -60,8 +61,13 @@ def doubts_about(data: Table) -> list[str]:
     ]
     notes = id_notes(features)
     notes += subject_notes([name for name in found if name not in in_views and name != marks.time])
+    if marks.group is None and not found and (inside := likely_id_subjects(data, target)):
+        notes.append(
+            f"The IDs in '{inside.column}' seem to name a subject, such as {inside.example}. To keep each "
+            f"subject's rows together in testing, set the subject to '{inside.name}'."
+        )
     if not marks.roles and (time := likely_time(data)) and (names_timestamp(time) or names_day(time)):
-        notes.append(f"Looks like a time, but is not set as the time: '{time}'.")
+        notes.append(f"A column looks like a time, but is not set as the time: '{time}'.")
     notes += notes_on_follow_up(data, marks.time, in_views)
     if target:
         column = data.get_column(target)
@@ -80,7 +86,7 @@ def _notes_on_target(data: Table) -> list[str]:
             notes.append(f"Classes differ only in {how}: {quoted(alike)}. Merge them in Edit Domain.")
     if unknown := int(np.isnan(data.Y).reshape(len(data), -1).any(axis=1).sum()):
         verb = "has" if unknown == 1 else "have"
-        notes.append(f"{counted(unknown, 'row')} of {len(data)} {verb} no target, and cannot be learnt from.")
+        notes.append(f"{counted(unknown, 'row')} of {len(data)} {verb} no target. Training skips such rows.")
     return notes
 
 

@@ -65,7 +65,10 @@ class ExplanationReport:
         fitted, marks = self.model.stack, self.model.marks
         for name in (*(variable.name for variable in self.model.domain.class_vars), *marks.roles):
             if name not in self.aligned.domain:
-                raise ValueError(f"Testing stability trains the stack again, so the data needs '{name}'.")
+                raise ValueError(
+                    f"Test stability trains the stack again, so the data needs '{name}'. Connect the "
+                    "training data, or untick Test stability."
+                )
         stack = Stack(fitted.members, fitted.combinations.combiner, fitted.pass_through, n_jobs=fitted.n_jobs)
         if (trainer := self.model._trainer) is not None:  # a saved model has forgotten how rows were held out
             stack = replace(stack, blending=trainer.blending, k=trainer.k)

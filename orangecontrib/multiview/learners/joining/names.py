@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from Orange.data import Table, Variable
 
+from ...core.data.column_names import without_file_type
 from ...core.exceptions import quoted
 from ..views.marks import views_of_column
 
@@ -62,4 +63,6 @@ def _parts(variable: Variable) -> tuple[str, str]:
 def _sources(variable: Variable, lone_table: str) -> set[str]:
     """The names by which the column's table may be known."""
     table = _parts(variable)[0] or lone_table
-    return {name.strip().casefold() for name in (table, *views_of_column(variable)) if name}
+    return {
+        without_file_type(name.strip()).casefold() for name in (table, *views_of_column(variable)) if name
+    }

@@ -33,14 +33,16 @@ def find_turned(
         return found, []
     if all(names_features(header := feature_header(table)) for table in tables.values()):
         return set(tables), [
-            f"The tables have a row for each '{header}' and the same columns, so they were turned. "
-            f"If the rows are the samples, untick Samples in columns, or in a script match by '{header}'."
+            f"The tables have a row for each '{header}' and the same columns, so they were turned: each "
+            "column is now a sample. If the rows are the samples, untick Samples in columns. "
+            f"In a script, match by '{header}'."
         ]
     names = next(iter(headers.values())).values
     if len(codes := [*filter(is_sample_code, names[:50])]) > len(names[:50]) / 2:
         return set(), [
             f"The tables have the same columns, which are named like samples: {quoted(codes[:3])}. "
-            "They were taken for features. If they are samples, turn the tables."
+            "They were taken for features. If they are samples, tick Samples in columns. "
+            "In a script, transpose the tables."
         ]
     return set(), []
 

@@ -29,7 +29,7 @@ def turned(name: str, table: Table) -> Table:
     """The table with a row for each sample. Its further columns of text become the features' annotations."""
     samples, descriptions = _samples_and_descriptions(table)
     if not samples:
-        raise ValueError(f"'{name}' has no columns of measurements, so it cannot be turned.")
+        raise ValueError(f"'{name}' has no columns of measurements, so its samples cannot be in columns.")
     headers = [variable.name for variable in samples]
     # Orange's reader numbers the columns that have the same header.
     if twice := [h[:-4] for h in headers if h.endswith(" (2)") and f"{h[:-4]} (1)" in table.domain]:

@@ -14,6 +14,7 @@ from ...core.limits import check_views
 from ...core.views.detection import Proposal, propose_views
 from ...core.views.selection import Columns, by_name, repeated, resolve_views
 from ..data import cells
+from ..data.id_subjects import with_id_subjects
 from ..data.roles import likely_target
 from ..data.survival import ENDPOINT_KEY
 from ..data.suspects import doubts_about
@@ -47,6 +48,7 @@ def assign_views(
         or a list of those. By default, the views that the data's marks or else its column names show.
     group, time : str or Variable, optional
         The columns of each row's subject and time. They become metas. Marks that `data` has are kept.
+        If a column "ID" holds IDs such as "P3_V2", `group="ID (subject)"` takes the subjects from them.
     target : str or Variable, optional
         The column to predict. By default the data's own, or else one named "target", "class" or "label".
     as_classes : bool, default=False
@@ -70,6 +72,7 @@ def assign_views(
     >>> views_of(assign_views(Table("iris"), {"length": "*length", "width": "*width"}))["width"]
     ['sepal width', 'petal width']
     """
+    data = with_id_subjects(data, group)
     old = marks_of(data.domain)
     given = _name(data, duration, "duration"), _name(data, event, "event")
     if target is not None and any(given):
@@ -84,7 +87,10 @@ def assign_views(
     if views is not None:
         views = named_views(data, views, reserved)
     elif not (views := _marked_views(old, reserved) or detect_views(data, reserved)):
-        raise ValueError(f"{why_no_views(data)} Pass views to say which columns belong together.")
+        raise ValueError(
+            f"{why_no_views(data)} Use View Splitter to say which columns belong together. "
+            "In a script, pass views."
+        )
     check_views(views)
     marks = Marks(views, roles.group, roles.time)
     table = with_marks(data, marks, target_name, as_classes, day_first=day_first)

@@ -217,5 +217,7 @@ def _with_role(domain: Domain, role: str) -> str | None:
     stored = STORED_ROLES[role]
     names = [v.name for v in domain.attributes + domain.metas if _nearest_mark(v).get(ROLE_KEY) == stored]
     if len(names) > 1:
-        raise ValueError(f"Several columns are marked as the {role}: {quoted(names)}. Keep one, as a meta.")
+        raise ValueError(
+            f"Several columns are marked as the {role}: {quoted(names)}. Remove all but one of them."
+        )
     return names[0] if names else None

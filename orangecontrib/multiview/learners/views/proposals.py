@@ -98,7 +98,7 @@ def _by_pattern(_data: Table, names: list[str], pattern: str) -> Proposal:
     try:
         search = re.compile(pattern, re.IGNORECASE).search
     except re.error as error:
-        raise ValueError(f"The pattern is no regular expression: {error}.") from error
+        raise ValueError(f"The pattern is not a valid regular expression: {error}.") from error
     matches = [
         (match[1 if match.re.groups else 0], name) for name in names if (match := search(name.strip()))
     ]
@@ -129,7 +129,7 @@ def _by_mapping(_data: Table, names: list[str], argument: Any) -> Proposal:
     found = {column: match_spellings(texts[column], wanted) for column in searched}
     features = max(found, key=lambda column: len(found[column]))
     if not found[features]:
-        raise ValueError(f"The mapping table names no feature of the data: {quoted(texts[most])}.")
+        raise ValueError(f"The mapping table names no feature of the data. It lists {quoted(texts[most])}.")
     views = texts[_view_column({c: cells for c, cells in texts.items() if c != features}, view_column)]
     columns = grouped((own, name) for name, own in own_names.items() if own != name)
     return grouped(

@@ -67,7 +67,8 @@ class Remembered(Saved):
         for name, role in marks.roles.items():
             if name not in data.domain:
                 raise ValueError(
-                    f"The {role} column '{name}' does not exist here. Without it, rows would leak."
+                    f"The {role} column '{name}' does not exist here. Without it, the scores would be too "
+                    "good. Connect View Splitter's output instead."
                 )
         return marks
 

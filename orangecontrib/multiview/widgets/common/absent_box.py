@@ -15,7 +15,8 @@ def add_absent_box(widget: OWWidget, changed: Callable[[], None]) -> tuple[QWidg
     """Add the control of the widget's setting `absent`. Returns its frame and itself."""
     frame = gui.vBox(widget.controlArea, "Absent columns")
     frame.setToolTip(
-        "For new data that has only some of a view's columns. Zero suits counts and abundances,\n"
-        "where a file omits what was not found. Missing suits what was not measured."
+        "What to do if new data has only some of a view's columns.\n"
+        "Count them as zero if they are counts or abundances, and the file omits what was not found.\n"
+        "Count them as missing if they were not measured."
     )
     return frame, ChoiceBox(frame, widget, "absent", ABSENT_TITLES, changed)

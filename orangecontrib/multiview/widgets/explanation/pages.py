@@ -9,7 +9,7 @@ from AnyQt.QtGui import QColor
 from Orange.data import Variable
 
 from ...core.exceptions import counted
-from ...core.explanation.stability import LEAST_STABILITY
+from ...core.explanation.stability import LEAST_STABILITY, Stability
 from ...learners.explanation.report import ExplanationReport, RowStory
 from ..common.colours import NEUTRAL, view_colours
 from ..common.tables import number
@@ -22,6 +22,8 @@ MOST_VIEWS_IN_A_WATERFALL = 12
 UNRELIABLE_ALPHA = 80
 #: With a weaker correlation, a feature's effect goes both ways or depends on other features.
 LEAST_TREND = 0.3
+#: Of a class's or a category's name in a heading or a column, where it takes room from the features.
+LONGEST_LABEL = 20
 
 
 class Page(NamedTuple):
@@ -40,11 +42,30 @@ class Choices(NamedTuple):
     selected: Collection[str]
 
 
-def _scale(report: ExplanationReport, output: int | None) -> str:
-    if not len(report.labels):
-        target = report.model.domain.class_var
-        return "log hazard ratio" if target is None else target.name
-    return "log-odds" if output is None else f"log-odds of {report.labels[output]}"
+def _label(name: str) -> str:
+    return shortened(name, LONGEST_LABEL)
+
+
+def _wording(report: ExplanationReport, output: int | None) -> tuple[str, str, str]:
+    """The title of the importances' axis, their unit, and the heading of the directions."""
+    if len(report.labels):
+        favoured = "it" if output is None else _label(report.labels[output])
+        return "Importance (log-odds)", "in log-odds", f"Favours {favoured} when"
+    if (target := report.model.domain.class_var) is None:
+        return "Importance (log hazard)", "as the logarithm of a hazard ratio", "Raises risk when"
+    return "Importance", f"in the units of '{shortened(target.name)}'", f"Raises {_label(target.name)} when"
+
+
+def _stability_caption(stable: Stability) -> str:
+    top = f"the top {stable.n_leading}"
+    if stable.n_leading == stable.n_beyond_chance:
+        top += " (that many features did better than with shuffled targets)"
+    return (
+        f"\nThe stack was trained {stable.n_fits} more times, on parts of the data. Stability is how often "
+        f"the feature was in {top}. A feature is reliable if it beats shuffled targets and its stability "
+        f"is at least {LEAST_STABILITY:.0%}. "
+        f"Reliable features: {stable.reliable.sum()} of {len(stable.shares)}."
+    )
 
 
 def model_page(report: ExplanationReport, choices: Choices, with_stability: bool) -> Page:
@@ -64,28 +85,21 @@ def model_page(report: ExplanationReport, choices: Choices, with_stability: bool
         _trend(direction, report.features.attributes[i])
         for i, direction in zip(top, found.directions[top, outputs], strict=True)
     ]
+    title, unit, heading = _wording(report, choices.output)
     if choices.output is None:
-        columns["Matters most to"] = [shortened(report.labels[output]) for output in outputs]
-        columns["Favours it when"] = trends
-    else:
-        moved = shortened(report.labels[choices.output]) if len(report.labels) else ""
-        columns[f"Favours {moved} when" if moved else "Raises it when"] = trends
+        columns["Matters most to"] = [_label(report.labels[output]) for output in outputs]
+    columns[heading] = trends
     rows = counted(len(found.rows), "row")
     rows = rows if len(found.rows) == len(report.data) else f"a sample of {rows}"
-    caption = f"A bar is the mean size of the feature's contribution in {rows}."
+    caption = f"A bar shows how far the feature moves a prediction, {unit}, on average over {rows}."
     if with_stability and (stable := report.stability) is not None:
         columns["Stability"] = [f"{share:.0%}" for share in stable.shares[top]]
         columns["Reliable"] = ["yes" if each else "no" for each in stable.reliable[top]]
         for colour, is_reliable in zip(colours, stable.reliable[top], strict=True):
             colour.setAlpha(255 if is_reliable else UNRELIABLE_ALPHA)
-        caption += (
-            f" Stability is the share of {stable.n_fits} refits in which it was among the first "
-            f"{stable.n_leading}. It is reliable if that is at least {LEAST_STABILITY:.0%} and it stands out "
-            f"from permuted targets. That holds for {stable.reliable.sum()} of the {len(sizes)} features."
-        )
+        caption += _stability_caption(stable)
 
     def draw(canvas: Canvas) -> None:
-        title = f"Importance ({_scale(report, choices.output)})"
         draw_bars(title, names, sizes[top], colours, columns, choices.selected, canvas)
         draw_legend(legend, canvas)
 
@@ -98,7 +112,7 @@ def _trend(direction: float, feature: Variable) -> str:
     if abs(direction) < LEAST_TREND:
         return "no trend"
     if feature.is_discrete:  # with a direction, it has two categories
-        return shortened(feature.values[-1 if direction > 0 else 0])
+        return _label(feature.values[-1 if direction > 0 else 0])
     return "\N{BLACK UP-POINTING TRIANGLE} high" if direction > 0 else "\N{BLACK DOWN-POINTING TRIANGLE} low"
 
 
@@ -108,16 +122,28 @@ def row_page(report: ExplanationReport, choices: Choices, row: int) -> Page:
         return Page()
     output = int(story.ends[1].argmax()) if choices.output is None else choices.output
     steps = _steps(report, story, output, choices.n_features)
-    scale = _scale(report, output)
+    target = report.model.domain.class_var
+    scale = "log hazard ratio" if target is None else _label(target.name)
+    if len(report.labels):
+        scale = f"log-odds of {_label(report.labels[output])}"
     title = f"Row {row + 1}: {scale}"
-    caption = (
-        "The prior is the answer before any feature is seen. The first arrow leads to the answer for typical "
-        "values, and the others show how this row's own values move it."
+    caption = _about_row(story, target) + (
+        "The prior is the prediction without any features. The first arrow leads to the prediction for a row "
+        "of typical values. The others show how this row's own values move it."
     )
     if len(report.labels) > 2:
-        caption += " The log-odds are against the mean of the other classes."
+        caption += " The log-odds compare this class with the average of the others."
     listed = [step.choice for step in steps if step.choice is not None]
     return Page(partial(draw_waterfall, title, steps, choices.selected), caption, listed)
+
+
+def _about_row(story: RowStory, target: Variable | None) -> str:
+    """The row's ID and its true target, as far as the data has them."""
+    domain = story.cells.domain
+    names = [variable.name for variable in domain.metas if variable.is_string][:1]
+    names += [target.name] if target is not None and target.name in domain else []
+    facts = [f"{shortened(name)} = {text}" for name in names if (text := _cell(story, name)) not in ("", "?")]
+    return f"In this row, {' and '.join(facts)}.\n" if facts else ""
 
 
 def _cell(story: RowStory, name: str) -> str:
@@ -153,10 +179,10 @@ def _steps(report: ExplanationReport, story: RowStory, output: int, count: int) 
     reached = story.base[output]
     for view in listed:
         colour, own = palette.get(view, NEUTRAL), shown[views[shown] == view]
-        steps.append(step(shortened(view), reached, totals[view], colour))
+        steps.append(step(view, reached, totals[view], colour))
         end = steps[-1].end
         for column in own:
-            label = f"{shortened(names[column])} = {_cell(story, names[column])}"
+            label = f"{names[column]} = {_cell(story, names[column])}"
             steps.append(step(label, reached, values[column], colour, False)._replace(choice=names[column]))
             reached = steps[-1].end
         if len(own) and (n_others := int((views == view).sum()) - len(own)):

@@ -1,6 +1,8 @@
 """Labelled bars with columns of text beside them, and a legend for their colours."""
 
 from collections.abc import Collection, Mapping, Sequence
+from html import escape
+from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QPointF, QRectF, Qt
@@ -11,6 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from .view import Canvas
 
 NARROWEST, GAP = 180, 20
+#: However narrow the window is, names get this much room.
+LEAST_ROOM_FOR_NAMES = 120
 #: Features' names often differ only in the middle, so only a very long one is cut.
 LONGEST_NAME = 70
 MOST_IN_A_LEGEND = 24
@@ -34,15 +38,30 @@ def draw_ground(choice: str, is_selected: bool, y: float, width: float, canvas: 
     canvas.scene.addItem(ground)
 
 
-def shortened(name: str) -> str:
+def shortened(name: str, longest: int = LONGEST_NAME) -> str:
     """Return the name on one line, and without its middle if it is very long."""
-    name, half = " ".join(name.splitlines()), LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
+    name, half = " ".join(name.splitlines()), longest // 2
+    return name if len(name) <= longest else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
 
 
 def widest(texts: Sequence[str], canvas: Canvas) -> float:
     """Return the width of the longest text."""
     return max(map(canvas.metrics.horizontalAdvance, texts), default=0)
+
+
+def fitted(name: str, room: float, canvas: Canvas) -> str:
+    """Return the name on one line. On the screen, its middle is cut out if it is wider than `room`."""
+    name = " ".join(name.splitlines())
+    room = max(room, LEAST_ROOM_FOR_NAMES)
+    return canvas.metrics.elidedText(name, Qt.ElideMiddle, room) if canvas.shorten else name
+
+
+def draw_name(label: str, name: str, x: float, y: float, canvas: Canvas) -> Any:
+    """Draw the label. If it is a shortened name, the whole name is its tooltip."""
+    item = canvas.text(label, x, y, whole=True)
+    if label != name:
+        item.setToolTip(f"<span>{escape(name)}</span>")
+    return item
 
 
 class Axis:
@@ -76,10 +95,11 @@ def draw_bars(
     canvas: Canvas,
 ) -> None:
     """A click on a row chooses its name. The keys of `columns` are their titles."""
-    labels, height = [*map(shortened, names)] if canvas.shorten else names, canvas.row_height
+    height, narrowest = canvas.row_height, max(NARROWEST, widest([title], canvas))
     widths = [widest([heading, *texts], canvas) + GAP for heading, texts in columns.items()]
+    labels = [fitted(name, canvas.width - sum(widths) - narrowest - 2 * GAP, canvas) for name in names]
     left = widest(labels, canvas) + GAP
-    right = max(left + NARROWEST, left + widest([title], canvas), canvas.width - sum(widths) - GAP)
+    right = max(left + narrowest, canvas.width - sum(widths) - GAP)
     starts = right + GAP + np.cumsum([0, *widths])
     axis = Axis(title, np.r_[0, values], left, right, len(names), canvas)
     for heading, start in zip(columns, starts, strict=False):
@@ -87,7 +107,7 @@ def draw_bars(
     for row, name in enumerate(names):
         y = (row + 2) * height
         draw_ground(name, name in selected, y, starts[-1], canvas)
-        canvas.text(labels[row], 0, y, whole=True)
+        draw_name(labels[row], name, 0, y, canvas)
         canvas.line((axis.x(0), y), (axis.x(values[row]), y), colours[row], height - 9)
         for texts, start in zip(columns.values(), starts, strict=False):
             canvas.text(texts[row], start, y, whole=True)

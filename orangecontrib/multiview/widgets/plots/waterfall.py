@@ -7,7 +7,7 @@ import numpy as np
 from AnyQt.QtCore import QPointF, Qt
 from AnyQt.QtGui import QColor, QFont, QPen, QPolygonF
 
-from .bars import GAP, NARROWEST, Axis, draw_ground, widest
+from .bars import GAP, NARROWEST, Axis, draw_ground, draw_name, fitted, widest
 from .view import Canvas
 
 INDENT, TIP, DOT = 16, 5, 9
@@ -30,17 +30,20 @@ def draw_waterfall(title: str, steps: Sequence[Step], selected: Collection[str],
     """A heading's bar spans the indented steps below it."""
     height, bold = canvas.row_height, QFont(canvas.font)
     bold.setBold(True)
-    headings = widest([step.label for step in steps if step.is_heading], canvas) * BOLD_IS_WIDER
-    left = max(headings, widest([step.label for step in steps], canvas) + INDENT) + GAP
     texts = widest([step.text for step in steps], canvas) + GAP
-    right = max(left + NARROWEST, canvas.width - texts)
+    narrowest = max(NARROWEST, widest([title], canvas))
+    room = (canvas.width - texts - narrowest - GAP) / BOLD_IS_WIDER
+    labels = [fitted(step.label, room, canvas) for step in steps]
+    headings = [label for label, step in zip(labels, steps, strict=True) if step.is_heading]
+    left = max(widest(headings, canvas) * BOLD_IS_WIDER, widest(labels, canvas) + INDENT) + GAP
+    right = max(left + narrowest, canvas.width - texts)
     reach = np.array([value for step in steps for value in (step.start, step.end) if value is not None])
     axis = Axis(title, reach, left, right, len(steps), canvas)
     for row, step in enumerate(steps):
         x, y = axis.x(step.end), (row + 2) * height
         if step.choice is not None:
             draw_ground(step.choice, step.choice in selected, y, right + texts, canvas)
-        label = canvas.text(step.label, 0 if step.is_heading else INDENT, y, whole=True)
+        label = draw_name(labels[row], step.label, 0 if step.is_heading else INDENT, y, canvas)
         label.setFont(bold if step.is_heading else canvas.font)
         canvas.text(step.text, right + texts, y, 1)
         if step.start is None:

@@ -9,6 +9,7 @@ from Orange.data import Table, Variable
 from ...core.data.dates import look_like_dates
 from ...core.data.text import match_spellings
 from ...learners.data.cells import is_misread, values_of
+from ...learners.data.id_subjects import IdSubjects
 from ...learners.data.roles import likely_group, likely_target, likely_time
 from ...learners.views.assignment import detect_views
 from ...learners.views.marks import marks_of
@@ -61,19 +62,21 @@ ROLES = {
     ),
     "event": Role(
         "Event",
-        "For survival: whether the duration ended in the event. The other rows are censored.",
+        "For survival: whether the event, such as death, happened at the end of the duration.",
         lambda data, names: names["duration"] and likely_pair(data, names["duration"])[1],
         # Looking at the values of every numeric column would take long on wide data.
         lambda data, v: not v.is_time and (v.is_continuous or can_be_event(data, v)),
     ),
     "group": Role(
         "Subject",
-        "Rows of one subject are never split between training and testing.",
+        "The person, animal or site that a row comes from.\n"
+        "One subject's rows are never split between training and testing.",
         _guess_group,
     ),
     "time": Role(
         "Time",
-        "Rows are predicted only from earlier ones. A subject takes precedence.",
+        "When a row was measured. In testing, rows are then predicted only from earlier ones.\n"
+        "If there is a subject too, the rows are split by subject instead.",
         _guess_time,
         _can_be_time,
     ),
@@ -103,11 +106,19 @@ def role_columns(data: Table, chosen: Mapping[str, Any]) -> Names:
     return names
 
 
+def with_subject_from_ids(data: Table, inside: IdSubjects, names: Names, chosen: Mapping[str, Any]) -> Table:
+    """Propose the subjects inside the IDs if no column holds any, and add their column if it is used."""
+    if not names["group"] and "group" not in chosen:
+        target = names["target"] if names["target"] and names["target"] in data.domain else None
+        names["group"] = None if inside.are_classes_of(data, target) else inside.name
+    return inside.added_to(data) if names["group"] == inside.name else data
+
+
 def check_present(data: Table, names: Names) -> None:
     """Another column must not take the place of one that the user chose."""
     for name, role in ROLES.items():
         if names[name] and names[name] not in data.domain:
             raise ValueError(
                 f"The data has no column '{names[name]}', which was chosen as the {role.title.lower()}. "
-                "Choose another, or none."
+                "Choose another column under Column roles, or (none)."
             )

@@ -23,7 +23,10 @@ class RolesBox:
         self.chosen, self.changed = chosen, changed
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(parent, "Column roles", orientation=form)
-        self.as_classes_box = QCheckBox("Its numbers are classes")
+        self.as_classes_box = QCheckBox(
+            "Its numbers are classes",
+            toolTip="Tick this if the target's 1, 2 and 3 are labels, and not amounts.",
+        )
         self.as_classes_box.clicked.connect(self._on_as_classes)
         self.day_box = QComboBox(placeholderText="day or month first?")
         self.day_box.addItems(["Day first (31/12)", "Month first (12/31)"])

@@ -1,4 +1,4 @@
-"""View Splitter's work, free of Qt: the joined table, the proposal, the user's edits of it, and the marks."""
+"""View Splitter's work: the joined table, the proposed views, the user's edits of them, and the marks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,14 +8,17 @@ import numpy as np
 from Orange.data import Table
 
 from ...core.data.dates import AmbiguousDatesError
-from ...core.exceptions import numbered, quoted
+from ...core.data.text import StrayCellError
+from ...core.exceptions import quoted
 from ...core.parallel import Progress
 from ...core.views.detection import Proposal, finer_views
 from ...core.views.selection import coverage_notes
 from ...learners.data.cells import is_misread
+from ...learners.data.id_subjects import id_subjects
 from ...learners.data.roles import likely_classes
+from ...learners.data.stray_words import without_words
 from ...learners.data.suspects import suspect_columns
-from ...learners.joining.join import DETAILS, Joiner, Source
+from ...learners.joining.joiner import Joiner, Source
 from ...learners.joining.turning import turned
 from ...learners.views.assignment import (
     candidates,
@@ -28,11 +31,10 @@ from ...learners.views.marks import Marks, is_left_out, marks_of, summarise_view
 from ...learners.views.proposals import propose
 from ...learners.views.survival import both_columns, can_be_event, event_values, likely_value
 from ...learners.views.targets import TargetNames
+from ..common.messages import ADVICE_FOR_SCRIPTS
 from .edits import Edits, Respellings
-from .roles import check_present, role_columns, role_options
-
-#: In place of a table's name, it stands for all that have no key of their own.
-EVERY_TABLE = ""
+from .roles import check_present, role_columns, role_options, with_subject_from_ids
+from .uses import DETAILS, EVERY_TABLE, VIEW, Inputs
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Choices:
     edits: Edits
     keys: dict[str, list[str]] = field(default_factory=dict)  # by table; an empty one is the position
     turns: dict[str, bool] = field(default_factory=dict)  # by table
+    missing_words: tuple[str, ...] = ()  # in a column of numbers, these count as missing
 
 
 @dataclass
@@ -57,6 +60,7 @@ class Split:
     target_is_numeric: bool = False
     event_values: tuple[str, ...] = ()
     asks_for_day: bool = False  # whether the dates can be read in two ways
+    stray_words: tuple[str, ...] = ()  # those that stopped the work, in a column of numbers
     annotations: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
     left_out: set[str] = field(default_factory=set)  # the columns that are in no view on purpose
@@ -72,14 +76,11 @@ class Split:
     error: str | None = None  # a fault that the user can correct here, so the rest is still shown
 
 
-def split(
-    tables: list[Table], choices: Choices, progress: Progress, details: Table | None = None
-) -> Iterator[Split]:
+def split(inputs: Inputs, choices: Choices, progress: Progress) -> Iterator[Split]:
     """Yields the proposal as soon as there is one, and then the whole result."""
     result = Split()
     try:
-        data = _joined(result, tables, details, choices)
-        _add_roles(result, data, choices)
+        data = _add_roles(result, _joined(result, inputs, choices), choices)
         progress(0.2)
         _add_views(result, data, choices)
         yield replace(result)
@@ -88,35 +89,53 @@ def split(
     except ValueError as error:
         result.error = str(error)
         result.asks_for_day |= isinstance(error, AmbiguousDatesError)
+        if isinstance(error, StrayCellError) and error.words:
+            result.stray_words = error.words
+            result.error = (
+                f"{error.finding} To go on, tick Count as missing.\n"
+                "Or correct the value in the file, or leave the column out."
+            )
     yield result
 
 
-def _joined(result: Split, tables: list[Table], details: Table | None, choices: Choices) -> Table:
-    every = tables if details is None else [*tables, details]
-    names = numbered(table.name or (DETAILS if table is details else "table") for table in every)
-    if len(every) == 1:
-        result.sources = [Source(names[0], turned=choices.turns.get(names[0], False))]
-        return turned(names[0], tables[0]) if result.sources[0].turned else tables[0]
+def _lines(notes: list[str]) -> str:
+    """One line for each note, without its advice for scripts."""
+    return "\n".join(note.partition(ADVICE_FOR_SCRIPTS)[0] for note in notes)
+
+
+def _joined(result: Split, inputs: Inputs, choices: Choices) -> Table:
+    details = inputs.used_as(DETAILS)
+    tables = {
+        name: without_words(table, choices.missing_words)
+        for name, table in (inputs.used_as(VIEW) | details).items()
+    }
+    if len(tables) == 1:
+        ((name, table),) = tables.items()
+        result.sources = [Source(name, turned=choices.turns.get(name, False))]
+        return turned(name, table) if result.sources[0].turned else table
     keys = {
         name: key
-        for name in names
+        for name in tables
         if (key := choices.keys.get(name, choices.keys.get(EVERY_TABLE))) is not None
     }
-    joiner = Joiner(
-        dict(zip(names, every, strict=True)), None if details is None else names[-1], keys, choices.turns
-    )
+    joiner = Joiner(tables, next(iter(details), None), keys, choices.turns)
     try:
         data = joiner.join()
     finally:
         result.sources = [*joiner.sources.values()]
-    result.warnings["unmatched"] = " ".join(joiner.notes)
+    result.warnings["unmatched"] = _lines(joiner.notes)
     result.remarks += joiner.remarks
     return data
 
 
-def _add_roles(result: Split, data: Table, choices: Choices) -> None:
-    names = role_columns(data, choices.roles)
-    result.options, result.roles = role_options(data), names | {"as_classes": False}
+def _add_roles(result: Split, data: Table, choices: Choices) -> Table:
+    """Returns the data, with a column of subjects if they are read from the IDs."""
+    names, result.options = role_columns(data, choices.roles), role_options(data)
+    if inside := id_subjects(data):
+        data = with_subject_from_ids(data, inside, names, choices.roles)
+        result.options["group"].insert(0, inside.name)
+        result.remarks += [inside.note] * (names["group"] == inside.name)
+    result.roles = names | {"as_classes": False}
     result.annotations = sorted(
         {str(key) for variable in data.domain.attributes for key in variable.attributes}
     )
@@ -134,6 +153,7 @@ def _add_roles(result: Split, data: Table, choices: Choices) -> None:
         result.roles["event_value"] = likely_value(data, event) if chosen is None else chosen
     written = bool(names["time"]) and not data.domain[names["time"]].is_continuous
     result.asks_for_day = written and "day_first" in choices.roles
+    return data
 
 
 def _add_views(result: Split, data: Table, choices: Choices) -> None:
@@ -190,8 +210,8 @@ def _add_table(result: Split, data: Table, choices: Choices) -> None:
     if result.roles["event"]:
         events = int(np.count_nonzero(table.get_column(result.roles["event"]) == 1))
         result.remarks.append(f"{events} of {len(table)} rows have the event.")
-    result.warnings["suspects"] = " ".join(suspect_columns(table))
+    result.warnings["suspects"] = _lines(suspect_columns(table))
     result.warnings["coverage"] = " ".join(coverage_notes(result.views, expected))
     if not _target(result):
-        result.warnings["no_target"] = "Pick the target column, unless this data is only to be predicted."
+        result.warnings["no_target"] = "Choose the Target, unless you only want predictions for this data."
     result.table, result.summary = table, summarise_views(table)

@@ -1,18 +1,25 @@
-"""The list of View Splitter's tables: each one's key, how its rows matched, and whether it is turned."""
+"""View Splitter's list of tables: each one's use and key, how its rows matched, and whether it is turned."""
 
 from collections.abc import Callable
 from functools import partial
+from html import escape
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QCheckBox, QComboBox, QFrame, QGridLayout, QLabel, QScrollArea, QWidget
 
 from ...core.exceptions import quoted
-from ...learners.joining.join import Source
+from ...learners.joining.joiner import Source
 from ..common.column_picker import ColumnPicker
-from .splitting import EVERY_TABLE
+from .uses import DETAILS, EVERY_TABLE, MAPPING, VIEW, Inputs
 
 AUTOMATIC, POSITION, SEVERAL = "(automatic)", "(position)", "Several columns..."
-MOST_ROWS_SHOWN, LONGEST_TEXT = 5, 60
+MOST_ROWS_SHOWN, LONGEST_NAME, LONGEST_TEXT = 5, 30, 60
+USES = {VIEW: "View", DETAILS: "Details", MAPPING: "Mapping"}
+USES_TIP = (
+    "View: measurements, from which the model predicts.\n"
+    "Details: the samples' target, subject and other notes. The model does not predict from them.\n"
+    "Mapping: a list that gives each feature's view."
+)
 
 
 def describe_key(source: Source) -> str:
@@ -25,52 +32,79 @@ def describe_rows(source: Source) -> str:
     if source.key is None:
         return ""
     text = f"{source.n_rows - len(source.unmatched)} of {source.n_rows}"
-    return f"{text}; not {quoted(source.unmatched)}" if source.unmatched else text
+    return f"{text}; no match for {quoted(source.unmatched)}" if source.unmatched else text
 
 
 class TablesBox(QScrollArea):
-    """Edits `keys` and `turns`, which hold the user's choices by the table's name."""
+    """Edits `keys`, `turns` and `uses`, which hold the user's choices by the table's name."""
 
     def __init__(
-        self, keys: dict[str, list[str]], turns: dict[str, bool], changed: Callable[[], None]
+        self,
+        keys: dict[str, list[str]],
+        turns: dict[str, bool],
+        uses: dict[str, str],
+        changed: Callable[[], None],
     ) -> None:
         super().__init__(widgetResizable=True, frameShape=QFrame.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-        self.keys, self.turns, self.changed = keys, turns, changed
+        self.keys, self.turns, self.uses, self.changed = keys, turns, uses, changed
+        self.use_boxes: dict[str, QComboBox] = {}
         self.key_boxes: dict[str, QComboBox] = {}
         self.turn_boxes: dict[str, QCheckBox] = {}
         self.row_labels: dict[str, QLabel] = {}
 
-    def show_sources(self, sources: list[Source]) -> None:
+    def show_sources(self, inputs: Inputs, sources: list[Source]) -> None:
         """Show a row for each table. A lone table needs no key."""
-        self.key_boxes, self.turn_boxes, self.row_labels = {}, {}, {}
+        self.use_boxes, self.key_boxes, self.turn_boxes, self.row_labels = {}, {}, {}, {}
         content = QWidget()
         grid = QGridLayout(content)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(3, 1)
-        if len(sources) > 1:
-            for column, title in ((0, "Table"), (2, "Match rows by"), (3, "Rows matched")):
-                grid.addWidget(QLabel(f"<b>{title}</b>"), 0, column)
-        for row, source in enumerate(sources, start=1):
-            switch = self.turn_boxes[source.name] = QCheckBox("Samples in columns", checked=source.turned)
-            switch.clicked.connect(partial(self._on_turn, source.name))
-            grid.addWidget(_label(source.name), row, 0)
-            grid.addWidget(switch, row, 1)
-            if len(sources) > 1:
-                self.key_boxes[source.name] = self._key_box(source)
-                self.row_labels[source.name] = _label(describe_rows(source))
-                grid.addWidget(self.key_boxes[source.name], row, 2)
-                grid.addWidget(self.row_labels[source.name], row, 3)
+        grid.setColumnStretch(4, 1)
+        titles = {0: "Table", 1: "Use as"} if len(inputs.tables) > 1 else {}
+        titles |= {3: "Match rows by", 4: "Rows matched"} if len(sources) > 1 else {}
+        for column, title in titles.items():
+            grid.addWidget(QLabel(f"<b>{title}</b>"), 0, column)
+        by_name = {source.name: source for source in sources}
+        for row, name in enumerate(inputs.tables, start=1):
+            grid.addWidget(_label(name, LONGEST_NAME), row, 0)
+            if len(inputs.tables) > 1:
+                self.use_boxes[name] = self._use_box(inputs, name)
+                grid.addWidget(self.use_boxes[name], row, 1)
+            if source := by_name.get(name):
+                switch = self.turn_boxes[name] = QCheckBox("Samples in columns", checked=source.turned)
+                switch.clicked.connect(partial(self._on_turn, name))
+                grid.addWidget(switch, row, 2)
+            if source and len(sources) > 1:
+                self.key_boxes[name] = self._key_box(source)
+                self.row_labels[name] = _label(describe_rows(source), LONGEST_TEXT)
+                grid.addWidget(self.key_boxes[name], row, 3)
+                grid.addWidget(self.row_labels[name], row, 4)
         if old := self.takeWidget():
             old.deleteLater()  # one of its controls may be the sender of the change
         self.setWidget(content)
         height = content.sizeHint().height()
-        self.setFixedHeight(min(height, height * (MOST_ROWS_SHOWN + 1) // (len(sources) + 1)))
-        self.setVisible(bool(sources))
+        self.setFixedHeight(min(height, height * (MOST_ROWS_SHOWN + 1) // (len(inputs.tables) + 1)))
+        self.setVisible(bool(inputs.tables))
+
+    def _use_box(self, inputs: Inputs, name: str) -> QComboBox:
+        box = QComboBox(toolTip=USES_TIP, enabled=name not in inputs.linked)
+        taken = [inputs.uses[other] for other in inputs.linked if other != name]
+        for use, title in USES.items():
+            if use not in taken:
+                box.addItem(title, use)
+        box.setCurrentIndex(box.findData(inputs.uses[name]))
+        box.activated.connect(lambda: self._on_use(inputs, name, box.currentData()))
+        return box
+
+    def _on_use(self, inputs: Inputs, name: str, use: str) -> None:
+        if use != VIEW:  # only one table can be the details, and only one the mapping
+            self.uses.update(dict.fromkeys(inputs.used_as(use), VIEW))
+        self.uses[name] = use
+        self.changed()
 
     def _key_box(self, source: Source) -> QComboBox:
         chosen = self.keys.get(source.name, self.keys.get(EVERY_TABLE))
-        box = QComboBox(minimumContentsLength=20, toolTip="The columns that name the same row in each table.")
+        box = QComboBox(minimumContentsLength=16, toolTip="The columns that name the same row in each table.")
         box.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         box.addItem(
             f"{describe_key(source)} {AUTOMATIC}" if chosen is None and source.key else AUTOMATIC, None
@@ -105,6 +139,6 @@ class TablesBox(QScrollArea):
         self.changed()
 
 
-def _label(text: str) -> QLabel:
-    shown = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "\N{HORIZONTAL ELLIPSIS}"
-    return QLabel(shown, textFormat=Qt.PlainText)
+def _label(text: str, longest: int) -> QLabel:
+    shown = text if len(text) <= longest else text[: longest - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    return QLabel(shown, textFormat=Qt.PlainText, toolTip=f"<span>{escape(text)}</span>")

@@ -1,0 +1,92 @@
+"""Finds the subject inside a sample's ID, such as P3 in P3_V2."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from .dates import look_like_dates
+from .text import spelling_key
+
+#: An ID can be cut at punctuation, and where a letter follows a digit.
+_CUT = re.compile(r"([\W_]+|(?<=\d)(?=[^\W\d_]))")
+_SUBJECT = re.compile(
+    r"(?:.*[\W_])?(?:p|pt|pat|patient|participant|sub|subj|subject|donor|mouse|rat|animal)[\W_]?\d+", re.I
+)
+_VISIT = re.compile(
+    r"(?:(?:v|visit|t|tp|d|day|w|wk|week|month|ses|session|fu|rep)[\W_]?\d+|pre|post|before|after|"
+    r"baseline|bl|fu|follow[\W_]?up|(?:19|20)\d\d\W?\d\d\W?\d\d)(?:[\W_].*)?",
+    re.I,
+)
+_BATCH = re.compile(
+    r"(?:.*[\W_])?(?:plate|batch|run|lane|chip|site|cent(?:er|re)|cohort|study|group|class|dose)[\W_]?\d+",
+    re.I,
+)
+#: Fewer subjects are enough if a word in the IDs says which part is the subject or the visit.
+FEWEST_SUBJECTS, FEWEST_UNNAMED_SUBJECTS = 3, 8
+#: The ways to cut the IDs are chosen on so many of them, and then checked on all.
+SCREENED_IDS, MOST_CUTS = 40, 6
+#: So large a share of the IDs must follow the pattern. Each of the others is a subject of its own.
+LEAST_SHARE = 0.8
+
+
+def subjects_in(ids: Sequence[str]) -> list[str] | None:
+    """Return the part of each ID that names its subject, or None if the IDs show no repeated subjects.
+
+    Examples
+    --------
+    >>> subjects_in(["P1_V1", "P1_V2", "P2_V1", "P2_V2", "P3_V1"])
+    ['P1', 'P1', 'P2', 'P2', 'P3']
+    >>> subjects_in(["control_1", "control_2", "case_1", "case_2", "other_1"]) is None
+    True
+    """
+    screened = [text for text in ids[:: max(1, len(ids) // SCREENED_IDS)] if text]
+    if not screened or look_like_dates(np.array(screened)):
+        return None
+    for subject_first in (True, False):
+        for cut in range(1, MOST_CUTS + 1):  # the earliest cut keeps the most rows together
+            if fewest := _fewest_subjects(
+                [_parts(text, cut, subject_first) for text in screened], subject_first
+            ):
+                subjects, rests = zip(*(_parts(text, cut, subject_first) for text in ids), strict=True)
+                count = len(set(subjects) - {""})
+                # Many subjects have a few visits each. A few batches with many samples each are no subjects.
+                is_vouched_for = fewest == FEWEST_SUBJECTS and subject_first
+                has_few_visits = is_vouched_for or len(set(rests) - {""}) < count
+                if fewest <= count < len(set(ids) - {""}) and has_few_visits:
+                    return list(subjects)
+    return None
+
+
+def _parts(text: str, cut: int, subject_first: bool) -> tuple[str, str]:
+    """The subject and the rest, if the ID is cut at its first, second or a later possible place."""
+    pieces = _CUT.split(text, maxsplit=cut)
+    if len(pieces) <= 2 * cut:
+        return text, ""
+    start, end = "".join(pieces[:-2]), pieces[-1]
+    return (start, end) if subject_first else (end, start)
+
+
+def _fewest_subjects(parts: list[tuple[str, str]], subject_first: bool) -> int:
+    """How many subjects it takes to believe in this way of cutting, or 0 if nothing would do."""
+    votes: Counter[str] = Counter()
+    for subject, rest in parts:
+        is_visit = bool(_VISIT.fullmatch(rest))
+        is_code = bool(re.search(r"\d", subject)) and not _BATCH.fullmatch(subject)
+        if (
+            is_code
+            and (rest or subject_first)
+            and not (_VISIT.fullmatch(subject) and _SUBJECT.fullmatch(rest))
+        ):
+            votes["code"] += subject_first or is_visit
+            votes["cut"] += bool(rest)
+            votes["named"] += is_visit or (bool(_SUBJECT.fullmatch(subject)) and not _is_well(rest))
+    if votes["code"] < LEAST_SHARE * len(parts) or not votes["cut"]:
+        return 0
+    return FEWEST_SUBJECTS if votes["named"] >= LEAST_SHARE * len(parts) else FEWEST_UNNAMED_SUBJECTS
+
+
+def _is_well(text: str) -> bool:
+    """In P1_A01, the P more likely stands for a plate than for a patient."""
+    return bool(re.fullmatch(r"[a-p]\d\d?", spelling_key(text)))

@@ -1,0 +1,88 @@
+"""Makes a column of subjects from sample IDs that contain them, such as P3_V2."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from Orange.data import DiscreteVariable, Domain, Table, Variable
+
+from ...core.data.sample_ids import subjects_in
+from ...core.data.text import labels, stripped
+from .cells import FIRST_ROWS, is_misread, values_of
+from .tables import rearranged
+
+#: The new column's name is that of the IDs with this ending.
+ENDING = " (subject)"
+LONGEST_ID = 60
+
+
+class IdSubjects(NamedTuple):
+    """A column of IDs, and the subject that each of them names."""
+
+    column: str
+    ids: list[str]
+    subjects: list[str]
+
+    @property
+    def name(self) -> str:
+        """The name of the column of subjects."""
+        return self.column + ENDING
+
+    @property
+    def example(self) -> str:
+        """Such as "'P3' in 'P3_V2'"."""
+        pairs = zip(self.subjects, self.ids, strict=True)
+        return next(f"'{subject}' in '{text}'" for subject, text in pairs if subject != text)
+
+    @property
+    def note(self) -> str:
+        """What to tell the user once these subjects are used."""
+        return f"The subjects were read from the IDs in '{self.column}', such as {self.example}."
+
+    def are_classes_of(self, data: Table, target: str | None) -> bool:
+        """Whether the supposed subjects are only the classes under other names, as in "strain3_2"."""
+        if not target:
+            return False
+        rows = pd.DataFrame({"subject": self.subjects, "y": data.get_column(target)}).dropna()
+        is_label = not data.domain[target].is_continuous or rows.y.astype(float).mod(1).eq(0).all()
+        return bool(is_label and rows.subject.nunique() == rows.y.nunique() == len(rows.drop_duplicates()))
+
+    def added_to(self, data: Table) -> Table:
+        """The data with the subjects as a further meta."""
+        codes, values = pd.factorize(pd.Series(self.subjects, dtype=object).replace("", None), sort=True)
+        domain = data.domain
+        metas = (*domain.metas, DiscreteVariable(self.name, list(values)))
+        cells = {self.name: np.where(codes < 0, np.nan, codes)}
+        return rearranged(data, Domain(domain.attributes, domain.class_vars, metas), cells)
+
+
+def id_subjects(data: Table) -> IdSubjects | None:
+    """The subjects inside the first column of IDs that shows any."""
+    for variable in data.domain.metas + data.domain.attributes:
+        if _may_hold_ids(data, variable) and variable.name + ENDING not in data.domain:
+            ids = labels(values_of(data, variable)).tolist()
+            if (subjects := subjects_in(ids)) and not is_misread(data, variable):
+                return IdSubjects(variable.name, ids, subjects)
+    return None
+
+
+def likely_id_subjects(data: Table, target: str | None) -> IdSubjects | None:
+    """The same, unless they only repeat the target."""
+    found = id_subjects(data)
+    return None if found is None or found.are_classes_of(data, target) else found
+
+
+def with_id_subjects(data: Table, name: object) -> Table:
+    """The data with the column `name`, if it lacks that and its IDs give it."""
+    is_wanted = isinstance(name, str) and name.endswith(ENDING) and name not in data.domain
+    found = id_subjects(data) if is_wanted else None
+    return found.added_to(data) if found and found.name == name else data
+
+
+def _may_hold_ids(data: Table, variable: Variable) -> bool:
+    """IDs are short texts, and nearly all of them differ."""
+    if not variable.is_string:
+        return variable.is_discrete and len(variable.values) >= 0.9 * len(data)
+    start = stripped(data.get_column(variable)[:FIRST_ROWS])
+    start = start[start != ""]
+    return bool(start.nunique() >= 0.9 * len(start) > 0 and start.str.len().max() <= LONGEST_ID)
