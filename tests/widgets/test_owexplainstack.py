@@ -146,3 +146,11 @@ def test_a_number_has_no_class_to_choose(canvas):
     assert "Raises MEDV when" in texts(widget)
     widget.tabs.setCurrentIndex(1)
     assert widget.caption.text().startswith("In this row, MEDV = 24.")
+
+
+def test_with_many_absent_columns_the_way_out_comes_before_their_names(canvas):
+    data = assign_views(Table("housing")[::8], [range(6), range(6, 13)])
+    widget = opened(canvas, data[:, 3:], MultiViewStackingLearner()(data))
+    first, second = str(widget.Error.failed).splitlines()
+    assert first.startswith("3 of the model's 13 columns are absent. To count them as zero")
+    assert "'CRIM'" in second

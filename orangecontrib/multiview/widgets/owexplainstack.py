@@ -101,7 +101,7 @@ class OWExplainStack(ComputingWidget):
             "Test stability",
             box="Reliable features",
             callback=self._start,
-        ).setToolTip("Trains the stack 20 times on parts of the data, and compares the features with chance.")
+        ).setToolTip("Trains the stack up to 20 more times, to see which features matter in most of them.")
         _, self.absent_box = add_absent_box(self, self.handleNewSignals)
         gui.rubber(self.controlArea)
         self.tabs = QTabBar(expanding=False, drawBase=False)

@@ -19,8 +19,9 @@ from .common import VIEWS, in_widget, study
 
 #: The wide study has so many rows, and a column for every `ROWS_PER_COLUMN` rows of the long one.
 WIDE_ROWS, ROWS_PER_COLUMN = 120, 3
-#: Stability takes 20 fits, so it is timed on at most so many rows.
-MOST_ROWS_FOR_STABILITY = 10_000
+#: Models are trained on at most so many rows, since fitting is timed elsewhere. Contributions and stability
+#: are not timed on more rows, nor stability, which is mostly fitting, on more than half as many columns.
+MOST_ROWS_TO_FIT = 10_000
 
 
 def wide_study(n_columns):
@@ -90,8 +91,9 @@ def timings(X, y, turned):
         "",
     )
     data, cohort = multiview.assign_views(as_table(X, y), group="subject"), second_cohort(X)
-    model = multiview.MultiViewStackingLearner(absent="zero")(data)
-    estimator = estimators.MultiViewStackingClassifier(VIEWS, group="subject", absent="zero").fit(X, y)
+    model = multiview.MultiViewStackingLearner(absent="zero")(data[:MOST_ROWS_TO_FIT])
+    estimator = estimators.MultiViewStackingClassifier(VIEWS, group="subject", absent="zero")
+    estimator.fit(X[:MOST_ROWS_TO_FIT], y[:MOST_ROWS_TO_FIT])
     new = as_table(cohort, y)
     yield "Predicting a second cohort", "", seconds(model, new), seconds(estimator.predict, cohort)
     yield (
@@ -106,8 +108,9 @@ def timings(X, y, turned):
         seconds(model.feature_importances, data),
         seconds(estimator.feature_importances, X),
     )
-    yield "Contributions", "", seconds(model.contributions, data), seconds(estimator.contributions, X)
-    if len(X) <= MOST_ROWS_FOR_STABILITY:
+    if len(X) <= MOST_ROWS_TO_FIT:
+        yield "Contributions", "", seconds(model.contributions, data), seconds(estimator.contributions, X)
+    if len(X) <= MOST_ROWS_TO_FIT and X.shape[1] <= MOST_ROWS_TO_FIT / 2:
         yield (
             "Stability",
             in_explain_stack(model, data, test_stability=True),

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from orangecontrib.multiview.core.data.text import match_spellings, spelling_key
@@ -39,3 +40,10 @@ def test_different_things_have_different_keys():
 )
 def test_only_unambiguous_spellings_match(given, wanted, matches):
     assert match_spellings(given, wanted) == matches
+
+
+def test_the_quick_way_for_ascii_gives_the_same_key():
+    generator = np.random.default_rng(0)
+    for size in generator.integers(0, 8, 2000):
+        text = "q" + "".join(generator.choice(list("aB019-._ +,"), size))
+        assert spelling_key("é" + text) == "é" + spelling_key(text)

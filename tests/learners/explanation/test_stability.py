@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from orangecontrib.multiview import ViewWarning, assign_views, evaluate_features
+from orangecontrib.multiview import MultiViewStackingLearner, ViewWarning, assign_views, evaluate_features
+from orangecontrib.multiview.core.explanation import stability
 
 from ...apis import as_table
 
@@ -68,3 +69,11 @@ def test_an_effect_within_subjects_is_found():
         assert reliable(marked(X, y, group=who), learner=LogisticRegression()) == [2]
     with pytest.raises(ValueError, match="at least 4 rows, or subjects"):
         reliable(marked(X, y, group=who % 3))
+
+
+@pytest.mark.parametrize(("enough_rows", "n_fits"), [(40, 4), (41, 8), (10_000, 20)])
+def test_long_data_is_refitted_fewer_times(monkeypatch, enough_rows, n_fits):
+    monkeypatch.setattr(stability, "ENOUGH_ROWS", enough_rows)
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"])
+    task = MultiViewStackingLearner().prepare(assign_views(as_table(X, X["a"].to_numpy()), ["a", "b"]))
+    assert stability.stability(task.stack, task.data, task.seed).n_fits == n_fits

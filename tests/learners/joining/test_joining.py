@@ -9,7 +9,7 @@ from orangecontrib.multiview import (
     rows_lacking,
     views_of,
 )
-from orangecontrib.multiview.learners.joining.join import Joiner
+from orangecontrib.multiview.learners.joining.joiner import Joiner
 from orangecontrib.multiview.learners.views.marks import with_only
 
 from ...apis import as_table, two_views

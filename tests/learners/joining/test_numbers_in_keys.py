@@ -26,6 +26,7 @@ def ids(form, n_first, seconds):
         ("{}.{}", 9, "ab", "1"),
         ("sub-{:02}_ses-{}_run-1", 6, range(2), "sub-01"),
         ("TCGA-A1-A{:03}-{}", 20, ["01", "11"], "TCGA-A1-A001"),
+        ("K{}{}", 8, ["", "_FU"], "K1"),
         ("K{}_{}", 4, [20240105, 20240301], "K1"),
         ("V{1}_P{0}", 9, range(3), "P1"),
         ("day{1}_{0}", 9, range(3), "1"),
@@ -49,6 +50,7 @@ def test_the_subject_is_found_inside_an_id(form, n_subjects, visits, first):
         ids("2024-{:02}-{:02}", 12, range(1, 4)),
         ids("{1}_{0}", 20, ["control", "case", "other"]),
         ids("{1}_rep{0}", 3, ["control", "low", "high"]),
+        [*ids("IL{}{}", 20, [""]), "IL10RA", "IL10RB"],
         [f"PRISM.{7000 + number}" for number in N],
     ],
 )
@@ -109,3 +111,7 @@ def test_keys_that_are_counted_from_different_starts_stop_the_join_until_they_ar
 def test_a_missed_visit_or_other_samples_are_not_another_way_of_counting(key, rows_of_a, rows_of_b, expected):
     tables = {"a": table("a", rows_of_a, **key), "b": table("b", rows_of_b, **key)}
     assert matched_rows(join_views(tables)) == expected
+
+
+def test_one_subject_in_the_spellings_of_two_tables_is_one():
+    assert subjects_in([*ids("P{:03}-V{}", 3, [1, 2]), "p1.v3"])[-1] == "P001"

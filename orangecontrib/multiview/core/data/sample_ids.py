@@ -1,7 +1,6 @@
 """Finds the subject inside a sample's ID, such as P3 in P3_V2."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from .text import spelling_key
 
 #: An ID can be cut at punctuation, and where a letter follows a digit.
 _CUT = re.compile(r"([\W_]+|(?<=\d)(?=[^\W\d_]))")
+_LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _SUBJECT = re.compile(
     r"(?:.*[\W_])?(?:p|pt|pat|patient|participant|sub|subj|subject|donor|mouse|rat|animal)[\W_]?\d+", re.I
 )
@@ -50,6 +50,7 @@ def subjects_in(ids: Sequence[str]) -> list[str] | None:
                 [_parts(text, cut, subject_first) for text in screened], subject_first
             ):
                 subjects, rests = zip(*(_parts(text, cut, subject_first) for text in ids), strict=True)
+                subjects = _in_one_spelling(subjects)
                 count = len(set(subjects) - {""})
                 # Many subjects have a few visits each. A few batches with many samples each are no subjects.
                 is_vouched_for = fewest == FEWEST_SUBJECTS and subject_first
@@ -57,6 +58,16 @@ def subjects_in(ids: Sequence[str]) -> list[str] | None:
                 if fewest <= count < len(set(ids) - {""}) and has_few_visits:
                     return list(subjects)
     return None
+
+
+def _in_one_spelling(subjects: Sequence[str]) -> tuple[str, ...]:
+    """IDs that came from several tables may spell one subject as P007 and as p7."""
+    firsts: dict[str, str] = {}
+    spelling = {
+        subject: firsts.setdefault(_LEADING_ZEROS.sub("", spelling_key(subject)), subject)
+        for subject in dict.fromkeys(subjects)
+    }
+    return tuple(map(spelling.__getitem__, subjects))
 
 
 def _parts(text: str, cut: int, subject_first: bool) -> tuple[str, str]:
@@ -70,21 +81,23 @@ def _parts(text: str, cut: int, subject_first: bool) -> tuple[str, str]:
 
 def _fewest_subjects(parts: list[tuple[str, str]], subject_first: bool) -> int:
     """How many subjects it takes to believe in this way of cutting, or 0 if nothing would do."""
-    votes: Counter[str] = Counter()
-    for subject, rest in parts:
-        is_visit = bool(_VISIT.fullmatch(rest))
-        is_code = bool(re.search(r"\d", subject)) and not _BATCH.fullmatch(subject)
-        if (
-            is_code
-            and (rest or subject_first)
-            and not (_VISIT.fullmatch(subject) and _SUBJECT.fullmatch(rest))
-        ):
-            votes["code"] += subject_first or is_visit
-            votes["cut"] += bool(rest)
-            votes["named"] += is_visit or (bool(_SUBJECT.fullmatch(subject)) and not _is_well(rest))
-    if votes["code"] < LEAST_SHARE * len(parts) or not votes["cut"]:
+    enough = LEAST_SHARE * len(parts)
+    usable = [(subject, rest) for subject, rest in parts if _can_be_subject(subject, rest)]
+    rests = [rest for _, rest in usable if rest]
+    n_visits = sum(bool(_VISIT.fullmatch(rest)) for rest in rests)
+    if len(usable) < enough or not rests or (not subject_first and n_visits < enough):
         return 0
-    return FEWEST_SUBJECTS if votes["named"] >= LEAST_SHARE * len(parts) else FEWEST_UNNAMED_SUBJECTS
+    n_named = sum(bool(_SUBJECT.fullmatch(subject)) and not _is_well(rest) for subject, rest in usable)
+    if max(n_visits, n_named) >= enough:
+        return FEWEST_SUBJECTS
+    # K3 and K3_FU are two visits. Among genes, IL10 and IL10RA are not.
+    return FEWEST_UNNAMED_SUBJECTS if len(rests) >= enough or n_visits == len(rests) else 0
+
+
+def _can_be_subject(subject: str, rest: str) -> bool:
+    """A subject has a number, which a class such as "control" has not. In V2_P3, it is the other part."""
+    is_swapped = _VISIT.fullmatch(subject) and _SUBJECT.fullmatch(rest)
+    return any(map(str.isdigit, subject)) and not _BATCH.fullmatch(subject) and not is_swapped
 
 
 def _is_well(text: str) -> bool:

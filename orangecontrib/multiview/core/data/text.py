@@ -36,6 +36,10 @@ _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:\.0*)?")
 #: A number, with its minus or its bare decimal point unless these merely follow a word, as in "S-1".
 _DIGITS = re.compile(r"(?:(?<![^\W_])(?<![-.])-?\.?)?\d+(?:[\W_]+\d+)*")
 _SEPARATORS = re.compile(r"(?<=\d)[\W_]+")
+#: A minus or a decimal point that may belong to a number, since it follows no word.
+_SIGNED = re.compile(r"(?<![a-z0-9.-])[-.]")
+#: In ASCII text, punctuation other than that between two digits.
+_PUNCTUATION = re.compile(r"[^a-z0-9](?:(?<![^a-z].)[^a-z0-9]*|[^a-z0-9]*(?![^a-z]))")
 #: Punctuation that carries meaning, as in "CD4+", "CD4-" and "<5".
 _SIGNS = re.compile(r"[+<>≤≥]|-(?![^\W_])")
 
@@ -49,8 +53,8 @@ class StrayCellError(ValueError):
 
 def label(value: Any) -> str:
     """A value as text, in which 7, 7.0 and " 7" are the same. Empty where it is missing."""
-    text = "" if pd.isna(value) else str(value).strip()
-    whole = _WHOLE_WITH_DECIMALS.fullmatch(text)
+    text = "" if not isinstance(value, str) and pd.isna(value) else str(value).strip()
+    whole = _WHOLE_WITH_DECIMALS.fullmatch(text) if "." in text else None
     return whole[1] if whole else "" if text.lower() in MISSING_MARKERS else text
 
 
@@ -136,6 +140,9 @@ def spelling_key(text: str) -> str:
     plain = plain_spelling(text)
     if whole := _WHOLE_NUMBER.fullmatch(plain):
         return whole[1] + whole[2]
+    if plain.isascii() and plain[:1].isalnum() and not _SIGNED.search(plain):  # the usual case, done quickly
+        key = _PUNCTUATION.sub("", plain)
+        return key if key.isalnum() else _SEPARATORS.sub(".", key)
     parts, end = [], 0
     for number in _DIGITS.finditer(plain):
         parts += [_letters(plain[end : number.start()]), _SEPARATORS.sub(".", number[0])]
@@ -152,6 +159,8 @@ def _letters(text: str) -> str:
 
 def signs_agree(one: str, other: str) -> bool:
     """False for "CD4+" beside "CD4-" or "CD4". A dot or an underscore may stand for a sign, as in R."""
+    if (one + other).isascii() and not any(map(_SIGNS.search, (one, other))):
+        return True
     signs = [_SIGNS.findall(plain_spelling(text)) for text in (one, other)]
     if all(signs) or not any(signs):
         return signs[0] == signs[1]

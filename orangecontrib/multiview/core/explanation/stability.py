@@ -22,6 +22,8 @@ from .stack import StackExplainer
 
 #: Each subsample leaves out one of so many parts.
 PARTS, REPEATS = 4, 5
+#: Fits on many rows differ little, so the repeats stop once they have gone through this many rows.
+ENOUGH_ROWS = 10_000
 #: The chance that any feature stands out although none goes with the target.
 SIGNIFICANCE = 0.05
 #: A fit's top features are the first so many: more if more stand out from chance, and fewer if few exist.
@@ -50,9 +52,10 @@ class Stability(NamedTuple):
 
 
 def stability(
-    stack: Stack, data: Dataset, seed: int, repeats: int = REPEATS, progress: Progress = no_progress
+    stack: Stack, data: Dataset, seed: int, repeats: int | None = None, progress: Progress = no_progress
 ) -> Stability:
     """Refit the stack on `repeats` times four subsamples. They keep subjects whole, and times in order."""
+    repeats = min(REPEATS, -(-ENOUGH_ROWS // max(len(data), 1))) if repeats is None else repeats
     check_count("repeats", repeats, 1)
     data = _checked(mark_copies(in_time_order(data) if isinstance(stack.blending, TimeSeries) else data))
     n_parts = PARTS if split_time(data) is None else PARTS * repeats

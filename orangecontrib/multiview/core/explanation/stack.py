@@ -35,6 +35,8 @@ from .terms import Explainer, Terms, by_source, rescaled
 #: Added before the logarithm. A pool never says zero, but a mixture of votes or a meta-learner may.
 POOL_FLOOR, MIXTURE_FLOOR = 1e-300, 1e-4
 CELLS_AT_ONCE = 2**18
+#: Each part costs some work for every column, so wide data gets this many rows while they fit in memory.
+FEWEST_ROWS_AT_ONCE, MOST_CELLS_AT_ONCE = 16, 2**22
 ESTIMATE_NOTE = (
     "These contributions are estimates. They were found by sampling, because the stack has a learner or a "
     "combiner that cannot be explained exactly."
@@ -204,7 +206,8 @@ class StackExplainer:
         """Yield the contributions of a few rows at a time, so that wide data takes little memory."""
         predictions = self.stack.predict_needed(features)
         width = max(len(features.names) * predictions.shape[2], 256)
-        for rows in chunks(len(features), width, CELLS_AT_ONCE):
+        n_cells = int(np.clip(FEWEST_ROWS_AT_ONCE * width, CELLS_AT_ONCE, MOST_CELLS_AT_ONCE))
+        for rows in chunks(len(features), width, n_cells):
             progress(rows.start / len(features))
             some = features.take(np.arange(len(features))[rows])
             with single_threaded_blas():  # the matrices are too narrow for threads to pay

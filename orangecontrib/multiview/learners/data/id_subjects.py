@@ -8,6 +8,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 
 from ...core.data.sample_ids import subjects_in
 from ...core.data.text import labels, stripped
+from ..views.marks import marked
 from .cells import FIRST_ROWS, is_misread, values_of
 from .tables import rearranged
 
@@ -48,10 +49,10 @@ class IdSubjects(NamedTuple):
         return bool(is_label and rows.subject.nunique() == rows.y.nunique() == len(rows.drop_duplicates()))
 
     def added_to(self, data: Table) -> Table:
-        """The data with the subjects as a further meta."""
+        """The data with the subjects as a further meta, which is marked as the subject."""
         codes, values = pd.factorize(pd.Series(self.subjects, dtype=object).replace("", None), sort=True)
         domain = data.domain
-        metas = (*domain.metas, DiscreteVariable(self.name, list(values)))
+        metas = (*domain.metas, marked(DiscreteVariable(self.name, list(values)), [], "subject"))
         cells = {self.name: np.where(codes < 0, np.nan, codes)}
         return rearranged(data, Domain(domain.attributes, domain.class_vars, metas), cells)
 

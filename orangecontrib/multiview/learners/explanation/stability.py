@@ -4,7 +4,7 @@ from typing import Any
 
 from Orange.data import Table
 
-from ...core.explanation.stability import REPEATS, Stability, stability
+from ...core.explanation.stability import Stability, stability
 from ...core.explanation.stack import warn_of_estimate
 from ...core.parallel import Progress, no_progress
 from ..data.training import Training
@@ -13,7 +13,7 @@ from .tables import feature_table
 
 
 def evaluate_features(
-    data: Table, learner: Any = None, *, repeats: int = REPEATS, progress_callback: Progress = no_progress
+    data: Table, learner: Any = None, *, repeats: int | None = None, progress_callback: Progress = no_progress
 ) -> Table:
     """Refit a stack on subsamples, and say which features it relies on steadily and beyond chance.
 
@@ -23,8 +23,9 @@ def evaluate_features(
         With marked views. Subsamples keep its subjects whole, and its times in order.
     learner : learner, default=None
         A `MultiViewStackingLearner`, or a learner to use on every view. By default it is Auto.
-    repeats : int, default=5
-        Each repeat takes four fits, each on three quarters of the rows.
+    repeats : int, optional
+        Each repeat takes four fits, each on three quarters of the rows. By default there are five repeats,
+        fewer from 2500 rows on, and one from 10,000 rows on.
     progress_callback : callable, optional
         Called with the share of the work that is done.
 

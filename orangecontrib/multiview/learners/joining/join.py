@@ -1,7 +1,6 @@
 """Several tables as the views of one."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from Orange.data import Table, Variable
@@ -11,7 +10,6 @@ from ...core.exceptions import numbered, quoted
 from ..data.id_subjects import likely_id_subjects
 from ..data.roles import likely_group, likely_target
 from ..data.suspects import doubts_about
-from ..views.assignment import with_marks
 from ..views.marks import marks_of
 from .joiner import Joiner
 
@@ -72,7 +70,7 @@ def join_views(tables: Mapping[str, Table], on: Any = None, *, details: Table | 
     marks, target = marks_of(table.domain), likely_target(table)
     inside = None if marks.group else likely_id_subjects(table, target)
     if inside and not likely_group(table, target, marks.views):
-        table = with_marks(inside.added_to(table), replace(marks, group=inside.name))
+        table = inside.added_to(table)
         joiner.notes.append(f"{inside.note} In a script, assign_views can set another group.")
     warn_of(joiner.notes + doubts_about(table))
     return table
