@@ -21,9 +21,11 @@ from .common.absent_box import ABSENT_TITLES, add_absent_box
 from .common.base import ComputingWidget
 from .common.colours import NEUTRAL, view_colours
 from .common.tables import cell, number, table_view, texts_of
+from .prediction.columns import columns_to_show
+from .prediction.controls import add_sets_box, add_time_box
 from .prediction.rows_model import RowsModel
 
-ALL_MATCHED = "Every column and category matched."
+ALL_MATCHED = "The data has all the columns that the model needs."
 MOST_ROWS_REPORTED = 100
 MOST_VIEWS_IN_SIGHT, MOST_NOTES_IN_SIGHT = 4, 5
 
@@ -83,39 +85,8 @@ class OWMultiViewPredictions(ComputingWidget):
         self.model: Model | None = None
         self.prediction: PredictionReport | None = None
         self.answers: Answers | None = None
-        box, changed = gui.vBox(self.controlArea, "Sets and intervals"), self.commit.deferred
-        spin = gui.doubleSpin(
-            box,
-            self,
-            "coverage",
-            50,
-            99.9,
-            1,
-            label="Coverage:",
-            decimals=1,
-            callback=changed,
-            alignment=Qt.AlignRight,
-        )
-        spin.setSuffix("%")
-        spin.setToolTip("The share of new rows whose set or interval should hold the truth.")
-        gui.checkBox(box, self, "by_class", "Within each class", callback=changed).setToolTip(
-            "Makes the coverage hold for a rare class too. The sets get larger."
-        )
-        self.sets_box, self.time_box = box, gui.vBox(self.controlArea, "Survival")
-        spin = gui.doubleSpin(
-            self.time_box,
-            self,
-            "time",
-            0,
-            1e9,
-            1,
-            label="At time:",
-            decimals=2,
-            callback=changed,
-            controlWidth=110,
-        )
-        spin.setSpecialValueText("Median")
-        spin.setToolTip("In the unit of the duration. At zero, the median duration in training is taken.")
+        self.sets_box = add_sets_box(self, self.commit.deferred)
+        self.time_box = add_time_box(self, self.commit.deferred)
         _, self.absent_box = add_absent_box(self, self._on_absent)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
@@ -196,10 +167,11 @@ class OWMultiViewPredictions(ComputingWidget):
         self.rows_table.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.notes.setText(self._summary())
         if prediction is None or answers is None:
-            self.rows_model.show(None)
+            self.rows_model.show()
             return
         colours, summary = view_colours(prediction.model.views), prediction.summary
-        self.rows_model.show(answers, [v.name for v in prediction.model.domain.class_vars], colours)
+        unusual = np.any([np.zeros(len(answers.table)), *(prediction.unusual or {}).values()], axis=0)
+        self.rows_model.show(columns_to_show(prediction, answers), unusual)
         self.views_model.setHorizontalHeaderLabels(["View", *(v.name for v in summary.domain.attributes)])
         for view, counts in zip(summary.metas[:, 0], summary.X, strict=True):
             texts = (str(int(count)) for count in counts)
@@ -212,11 +184,16 @@ class OWMultiViewPredictions(ComputingWidget):
 
     def _summary(self) -> str:
         if self.prediction is None:
-            return "Connect data, and a model of Multi-View Stacking."
+            # The status bar cuts a long error short.
+            return (
+                str(self.Error.failed)
+                if self.Error.active
+                else "Connect the data to predict, and a model from Multi-View Stacking."
+            )
         notes = self.prediction.warnings + (self.prediction.matching or [ALL_MATCHED])
         hidden = len(notes) - MOST_NOTES_IN_SIGHT
         return "\n".join(
-            notes[:MOST_NOTES_IN_SIGHT] + [f"The report has {hidden} more notes."] * (hidden > 0)
+            notes[:MOST_NOTES_IN_SIGHT] + [f"Press Report to see all {len(notes)} notes."] * (hidden > 0)
         )
 
     def _send_selection(self) -> None:
@@ -253,6 +230,6 @@ class OWMultiViewPredictions(ComputingWidget):
         rows = model.mapToSourceRows(np.arange(min(n_rows, MOST_ROWS_REPORTED)))
         self.report_text_table(
             "Predictions" if n_rows == len(rows) else f"The first {len(rows)} of {n_rows} predictions",
-            [title for title, _, _ in model.columns],
+            [column.title for column in model.columns],
             ([model.text(row, column) for column in range(model.columnCount())] for row in rows),
         )
