@@ -91,7 +91,8 @@ def _fewest_subjects(parts: list[tuple[str, str]], subject_first: bool) -> int:
     if max(n_visits, n_named) >= enough:
         return FEWEST_SUBJECTS
     # K3 and K3_FU are two visits. Among genes, IL10 and IL10RA are not.
-    return FEWEST_UNNAMED_SUBJECTS if len(rests) >= enough or n_visits == len(rests) else 0
+    are_visits = n_visits == len(rests) >= len(parts) / 10
+    return FEWEST_UNNAMED_SUBJECTS if len(rests) >= enough or are_visits else 0
 
 
 def _can_be_subject(subject: str, rest: str) -> bool:
