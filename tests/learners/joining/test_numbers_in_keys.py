@@ -5,6 +5,7 @@ import pytest
 
 from orangecontrib.multiview import ViewWarning, assign_views, join_views
 from orangecontrib.multiview.core.data.sample_ids import subjects_in
+from orangecontrib.multiview.learners.data.id_subjects import with_subjects_like
 from orangecontrib.multiview.learners.views.marks import marks_of
 
 from .test_keys import SUBJECTS, N, both, matched_rows, table
@@ -75,6 +76,13 @@ def test_marking_names_the_subject_in_the_ids_and_takes_it_on_request():
     with pytest.warns(ViewWarning, match=r"set the subject to 'tube \(subject\)'"):
         assign_views(data, {"a": "a_n"})
     assert len(assign_views(data, {"a": "a_n"}, group="tube (subject)").domain["tube (subject)"].values) == 10
+
+
+def test_a_second_cohort_with_one_visit_each_gets_its_subjects_too():
+    training = join_views(both({"tube": VISITS}, {"tube": VISITS}))
+    new = table("a", tube=[f"P{number + 9}_V7" for number in N])
+    new = with_subjects_like(new, training.domain, "tube (subject)")
+    assert [row["tube (subject)"].value for row in new[:2]] == ["P9", "P10_V7"]
 
 
 def test_ids_that_start_with_the_class_give_no_subject():

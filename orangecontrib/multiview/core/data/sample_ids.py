@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -60,13 +61,36 @@ def subjects_in(ids: Sequence[str]) -> list[str] | None:
     return None
 
 
+def subjects_of_new(ids: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Return the subjects of new IDs, which need not repeat. Those among the `known` ones are recognised.
+
+    Examples
+    --------
+    >>> subjects_of_new(["p1_V9", "P11_V1"], ["P1", "P2"])
+    ['P1', 'P11_V1']
+    """
+    spelling = {_key(subject): subject for subject in known}
+
+    def recognised(text: str) -> str | None:
+        cuts = product((True, False), range(1, MOST_CUTS + 1))
+        parts = (_parts(text, cut, subject_first) for subject_first, cut in cuts)
+        # In K17_2, the 2 is a visit, even if a known subject is called 2.
+        keys = (
+            _key(subject) for subject, rest in parts if text.startswith(subject) or _VISIT.fullmatch(rest)
+        )
+        return next((spelling[key] for key in keys if key in spelling), None)
+
+    return [recognised(text) or own for text, own in zip(ids, subjects_in(ids) or ids, strict=True)]
+
+
+def _key(subject: str) -> str:
+    return _LEADING_ZEROS.sub("", spelling_key(subject))
+
+
 def _in_one_spelling(subjects: Sequence[str]) -> tuple[str, ...]:
     """IDs that came from several tables may spell one subject as P007 and as p7."""
     firsts: dict[str, str] = {}
-    spelling = {
-        subject: firsts.setdefault(_LEADING_ZEROS.sub("", spelling_key(subject)), subject)
-        for subject in dict.fromkeys(subjects)
-    }
+    spelling = {subject: firsts.setdefault(_key(subject), subject) for subject in dict.fromkeys(subjects)}
     return tuple(map(spelling.__getitem__, subjects))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 
-from ...core.data.sample_ids import subjects_in
+from ...core.data.sample_ids import subjects_in, subjects_of_new
 from ...core.data.text import labels, stripped
 from ..views.marks import marked
 from .cells import FIRST_ROWS, is_misread, values_of
@@ -78,6 +78,14 @@ def with_id_subjects(data: Table, name: object) -> Table:
     is_wanted = isinstance(name, str) and name.endswith(ENDING) and name not in data.domain
     found = id_subjects(data) if is_wanted else None
     return found.added_to(data) if found and found.name == name else data
+
+
+def with_subjects_like(data: Table, training: Domain, name: str | None) -> Table:
+    """New data with the subject column `name`, if training read that from IDs which the new data has too."""
+    if not name or name in data.domain or (column := name.removesuffix(ENDING)) not in data.domain:
+        return data
+    ids = labels(values_of(data, data.domain[column])).tolist()
+    return IdSubjects(column, ids, subjects_of_new(ids, training[name].values)).added_to(data)
 
 
 def _may_hold_ids(data: Table, variable: Variable) -> bool:
