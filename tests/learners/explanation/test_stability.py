@@ -67,7 +67,7 @@ def test_an_effect_within_subjects_is_found():
     assert reliable(marked(X, y, group=who)) == [2]
     with pytest.warns(ViewWarning, match="estimates"):
         assert reliable(marked(X, y, group=who), learner=LogisticRegression()) == [2]
-    with pytest.raises(ValueError, match="at least 4 rows, or subjects"):
+    with pytest.raises(ValueError, match="at least 4 subjects, or 4 rows"):
         reliable(marked(X, y, group=who % 3))
 
 

@@ -52,7 +52,7 @@ def _wording(report: ExplanationReport, output: int | None) -> tuple[str, str, s
         favoured = "it" if output is None else _label(report.labels[output])
         return "Importance (log-odds)", "in log-odds", f"Favours {favoured} when"
     if (target := report.model.domain.class_var) is None:
-        return "Importance (log hazard)", "as the logarithm of a hazard ratio", "Raises risk when"
+        return "Importance (log hazard ratio)", "as the logarithm of a hazard ratio", "Raises risk when"
     return "Importance", f"in the units of '{shortened(target.name)}'", f"Raises {_label(target.name)} when"
 
 

@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from .view import Canvas
 
 NARROWEST, GAP = 180, 20
-#: However narrow the window is, names get this much room.
-LEAST_ROOM_FOR_NAMES = 120
+#: However narrow the window is, names and bars each get this much room.
+LEAST_ROOM = 120
 #: Features' names often differ only in the middle, so only a very long one is cut.
 LONGEST_NAME = 70
 MOST_IN_A_LEGEND = 24
@@ -52,7 +52,7 @@ def widest(texts: Sequence[str], canvas: Canvas) -> float:
 def fitted(name: str, room: float, canvas: Canvas) -> str:
     """Return the name on one line. On the screen, its middle is cut out if it is wider than `room`."""
     name = " ".join(name.splitlines())
-    room = max(room, LEAST_ROOM_FOR_NAMES)
+    room = max(room, LEAST_ROOM)
     return canvas.metrics.elidedText(name, Qt.ElideMiddle, room) if canvas.shorten else name
 
 
@@ -95,11 +95,11 @@ def draw_bars(
     canvas: Canvas,
 ) -> None:
     """A click on a row chooses its name. The keys of `columns` are their titles."""
-    height, narrowest = canvas.row_height, max(NARROWEST, widest([title], canvas))
+    height = canvas.row_height
     widths = [widest([heading, *texts], canvas) + GAP for heading, texts in columns.items()]
-    labels = [fitted(name, canvas.width - sum(widths) - narrowest - 2 * GAP, canvas) for name in names]
+    labels = [fitted(name, canvas.width - sum(widths) - NARROWEST - 2 * GAP, canvas) for name in names]
     left = widest(labels, canvas) + GAP
-    right = max(left + narrowest, canvas.width - sum(widths) - GAP)
+    right = max(left + (LEAST_ROOM if canvas.shorten else NARROWEST), canvas.width - sum(widths) - GAP)
     starts = right + GAP + np.cumsum([0, *widths])
     axis = Axis(title, np.r_[0, values], left, right, len(names), canvas)
     for heading, start in zip(columns, starts, strict=False):
