@@ -36,14 +36,25 @@ _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:\.0*)?")
 #: A number, with its minus or its bare decimal point unless these merely follow a word, as in "S-1".
 _DIGITS = re.compile(r"(?:(?<![^\W_])(?<![-.])-?\.?)?\d+(?:[\W_]+\d+)*")
 _SEPARATORS = re.compile(r"(?<=\d)[\W_]+")
+#: A minus or a decimal point that may belong to a number, since it follows no word.
+_SIGNED = re.compile(r"(?<![a-z0-9.-])[-.]")
+#: In ASCII text, punctuation other than that between two digits.
+_PUNCTUATION = re.compile(r"[^a-z0-9](?:(?<![^a-z].)[^a-z0-9]*|[^a-z0-9]*(?![^a-z]))")
 #: Punctuation that carries meaning, as in "CD4+", "CD4-" and "<5".
 _SIGNS = re.compile(r"[+<>≤≥]|-(?![^\W_])")
 
 
+class StrayCellError(ValueError):
+    """A column of numbers has a cell that is no number."""
+
+    finding = ""  # the message without its advice
+    words: tuple[str, ...] = ()  # those of the stray cells that have no digit at all
+
+
 def label(value: Any) -> str:
     """A value as text, in which 7, 7.0 and " 7" are the same. Empty where it is missing."""
-    text = "" if pd.isna(value) else str(value).strip()
-    whole = _WHOLE_WITH_DECIMALS.fullmatch(text)
+    text = "" if not isinstance(value, str) and pd.isna(value) else str(value).strip()
+    whole = _WHOLE_WITH_DECIMALS.fullmatch(text) if "." in text else None
     return whole[1] if whole else "" if text.lower() in MISSING_MARKERS else text
 
 
@@ -58,8 +69,11 @@ def could_be_number(text: str) -> bool:
     return bool(_WRITTEN_NUMBER.fullmatch(text.strip()))
 
 
-def meant_as_numbers(cells: pd.Series) -> bool:
-    """Whether these texts are measurements that a reader failed on, and not labels."""
+def meant_as_numbers(cells: pd.Series, is_text: bool = False) -> bool:
+    """Whether these texts are measurements that a reader failed on, and not labels.
+
+    `is_text` says that the reader did not even take them for categories, so no learner would see them.
+    """
     counts = cells.value_counts().drop("", errors="ignore")
     marks = counts.index.str.lower().isin(MISSING_MARKERS_AMONG_NUMBERS)
     known = counts[~marks]
@@ -71,18 +85,24 @@ def meant_as_numbers(cells: pd.Series) -> bool:
     if stray:  # doors "2", "4" and "more" are categories; one word among many numbers is a slip
         return bool(varied or stray <= max(1, known.sum() / 100))
     # Clean numbers in a column of text were put there on purpose.
-    return bool(marks.any() and (varied or counts.index[marks].str.lower().isin(MISSING_MARKERS).all()))
+    return bool(
+        marks.any() and (varied or is_text or counts.index[marks].str.lower().isin(MISSING_MARKERS).all())
+    )
 
 
 def parsed_numbers(cells: pd.Series, name: str) -> np.ndarray:
     """Texts that are only numbers and marks for "missing", as floats."""
     missing = cells.str.lower().isin(MISSING_MARKERS_AMONG_NUMBERS)
     if len(offending := np.flatnonzero(pd.to_numeric(cells, errors="coerce").isna() & ~missing)):
-        raise ValueError(
-            f"Column '{name}' should hold numbers, but row {offending[0] + 1} has "
-            f"'{cells.iloc[offending[0]]}'.\nCorrect the value, or leave the column out. For decimal commas "
-            "and thousands separators, set them where the file is read (in Orange, with CSV File Import)."
+        row = offending[0]
+        finding = f"Column '{name}' should hold numbers, but row {row + 1} has '{cells.iloc[row]}'."
+        error = StrayCellError(
+            f"{finding} Correct the value in the file, or leave the column out.\nIf the file has decimal "
+            "commas or thousands separators, set them where it is read. In Orange, CSV File Import does that."
         )
+        error.finding = finding
+        error.words = tuple(text for text in cells.iloc[offending].unique() if not re.search(r"\d", text))
+        raise error
     return cells.mask(missing).to_numpy(dtype=float)
 
 
@@ -120,6 +140,9 @@ def spelling_key(text: str) -> str:
     plain = plain_spelling(text)
     if whole := _WHOLE_NUMBER.fullmatch(plain):
         return whole[1] + whole[2]
+    if plain.isascii() and plain[:1].isalnum() and not _SIGNED.search(plain):  # the usual case, done quickly
+        key = _PUNCTUATION.sub("", plain)
+        return key if key.isalnum() else _SEPARATORS.sub(".", key)
     parts, end = [], 0
     for number in _DIGITS.finditer(plain):
         parts += [_letters(plain[end : number.start()]), _SEPARATORS.sub(".", number[0])]
@@ -136,6 +159,8 @@ def _letters(text: str) -> str:
 
 def signs_agree(one: str, other: str) -> bool:
     """False for "CD4+" beside "CD4-" or "CD4". A dot or an underscore may stand for a sign, as in R."""
+    if (one + other).isascii() and not any(map(_SIGNS.search, (one, other))):
+        return True
     signs = [_SIGNS.findall(plain_spelling(text)) for text in (one, other)]
     if all(signs) or not any(signs):
         return signs[0] == signs[1]

@@ -22,9 +22,11 @@ from .stack import StackExplainer
 
 #: Each subsample leaves out one of so many parts.
 PARTS, REPEATS = 4, 5
+#: Fits on many rows differ little, so the repeats stop once they have gone through this many rows.
+ENOUGH_ROWS = 10_000
 #: The chance that any feature stands out although none goes with the target.
 SIGNIFICANCE = 0.05
-#: The features that lead in a fit are so many, unless more stand out from chance, or few exist.
+#: A fit's top features are the first so many: more if more stand out from chance, and fewer if few exist.
 LEADING = 20
 LEAST_STABILITY = 0.5
 
@@ -39,15 +41,21 @@ class Stability(NamedTuple):
     n_leading: int
 
     @property
+    def n_beyond_chance(self) -> int:
+        """The number of features that stand out from chance, whether they are stable or not."""
+        return int(np.count_nonzero(self.p_values <= SIGNIFICANCE))
+
+    @property
     def reliable(self) -> np.ndarray:
         """Whether each feature is stable, and stands out from chance."""
         return (self.shares >= LEAST_STABILITY) & (self.p_values <= SIGNIFICANCE)
 
 
 def stability(
-    stack: Stack, data: Dataset, seed: int, repeats: int = REPEATS, progress: Progress = no_progress
+    stack: Stack, data: Dataset, seed: int, repeats: int | None = None, progress: Progress = no_progress
 ) -> Stability:
     """Refit the stack on `repeats` times four subsamples. They keep subjects whole, and times in order."""
+    repeats = min(REPEATS, -(-ENOUGH_ROWS // max(len(data), 1))) if repeats is None else repeats
     check_count("repeats", repeats, 1)
     data = _checked(mark_copies(in_time_order(data) if isinstance(stack.blending, TimeSeries) else data))
     n_parts = PARTS if split_time(data) is None else PARTS * repeats
@@ -90,7 +98,7 @@ def _checked(data: Dataset) -> Dataset:
     data.target.choose(classes=None, numbers=None, survival=None)
     groups = split_groups(data)
     if not can_split(data) or (len(data) if groups is None else len(np.unique(groups))) < PARTS:
-        raise ValueError(f"Testing the features' stability takes at least {PARTS} rows, or subjects.")
+        raise ValueError(f"To test stability, the data needs at least {PARTS} subjects, or {PARTS} rows.")
     return data
 
 
