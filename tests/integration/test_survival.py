@@ -325,7 +325,7 @@ def test_only_true_features_are_reliable():
 
 
 def test_class_weights_are_refused():
-    with pytest.raises(ValueError, match=r"\(class_weight\), but the target holds survival"):
+    with pytest.raises(ValueError, match="holds survival, so there are no classes to balance"):
         Orange(*study(40)[:2], class_weight="balanced")
 
 
@@ -382,8 +382,17 @@ def test_awkward_cohorts_give_valid_curves(seed):
     assert (np.diff(curves) <= 0).all()
 
 
-@pytest.mark.parametrize(("name", "is_doubted"), [("censored", True), ("is_alive", True), ("died", False)])
-def test_an_event_that_is_named_like_its_absence_is_pointed_out(recwarn, name, is_doubted):
+@pytest.mark.parametrize("name", ["censored", "is_alive", "no_event", "cens"])
+def test_an_event_that_is_named_like_its_absence_is_refused(name):
     X, y, _ = study(60)
-    MultiViewStackingSurvival(VIEWS).fit(X, pd.DataFrame({name: y["event"], "years": y["duration"]}))
-    assert any(f"1 in '{name}' is read as the event" in str(each.message) for each in recwarn) == is_doubted
+    frame = pd.DataFrame({name: y["event"], "years": y["duration"]})
+    for given in (frame, frame.astype({name: int if name == "cens" else bool}).to_records(index=False)):
+        with pytest.raises(ValueError, match=f"'{name}' of y must be True or 1 where the event happened"):
+            MultiViewStackingSurvival(VIEWS).fit(X, given)
+
+
+def test_scikit_survivals_own_name_for_the_event_only_warns():
+    X, y, _ = study(60)
+    with pytest.warns(UserWarning, match="True in 'cens' is read as the event"):
+        stack = MultiViewStackingSurvival(VIEWS).fit(X, y.astype([("cens", bool), ("time", float)]))
+    assert stack.score(X, y) > 0.6

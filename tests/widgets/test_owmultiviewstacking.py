@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QEvent, Qt
 from AnyQt.QtWidgets import QGraphicsPathItem
 from Orange.classification import KNNLearner, LogisticRegressionLearner, MajorityLearner, TreeLearner
 from Orange.data import Table
@@ -15,14 +15,17 @@ from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.model.owcalibratedlearner import OWCalibratedLearner
 from Orange.widgets.model.owloadmodel import OWLoadModel
 from Orange.widgets.model.owsavemodel import OWSaveModel
+from orangewidget.workflow.widgetsscheme import WidgetsScheme
 
 from orangecontrib.multiview import ChunkLearner, Holdout, TimeSeries, assign_views
 from orangecontrib.multiview.core.stacking.build import COMBINERS
+from orangecontrib.multiview.learners.stacking import MultiViewStackingModel
 from orangecontrib.multiview.widgets.common.column_picker import ColumnPicker
 from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
 
 from ..apis import as_table, two_views
 from ..recording import RecordingLearner, numbered_rows
+from .test_links import descriptions
 
 AUTO, FIRST, SECOND = 2, 3, 4  # the grid's columns
 
@@ -212,11 +215,69 @@ def test_the_model_is_saved_loaded_and_used_in_predictions(canvas, widget, iris,
     np.testing.assert_allclose(predictions.predictors[0].results.probabilities[0], model(iris, model.Probs))
 
 
-def test_groups_bring_a_note_on_test_and_score(canvas, widget):
-    X, y = two_views()
+def test_folds_are_enabled_only_while_a_learner_needs_them(canvas, widget):
+    folds, (X, y) = widget.blending_box.controls["k"], two_views()
     canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 9), y), group="who"))
-    assert "by feature 'who'" in str(widget.Information.groups)
     assert widget.grid.item(0, 5).text() == "leave-one-subject-out"
+    assert not folds.isEnabled()
+    assert "Folds" not in canvas.report(widget)
+    canvas.send(widget.Inputs.learners, KNNLearner(), 1)
+    assert folds.isEnabled()
+    canvas.send(widget.Inputs.learners, None, 1)
+    canvas.send(widget.Inputs.data, assign_views(as_table(X.assign(day=np.arange(120)), y), time="day"))
+    assert folds.isEnabled()
+
+
+@pytest.fixture
+def workflow(qapp):
+    """A real workflow, and a function that links an output of its stacking widget to a new widget."""
+    scheme = WidgetsScheme()
+    node = scheme.new_node(descriptions()["Multi-View Stacking"])
+
+    def link(output, name, input_):
+        sink = scheme.new_node(descriptions()[name])
+        return scheme.new_link(node, node.output_channel(output), sink, sink.input_channel(input_))
+
+    yield scheme, scheme.widget_for_node(node), link
+    scheme.clear()
+    qapp.sendEvent(scheme, QEvent(QEvent.Close))
+
+
+def test_advice_on_test_and_score_is_shown_only_where_it_applies(workflow):
+    (scheme, widget, link), (X, y) = workflow, two_views()
+    table = as_table(X.assign(who=np.arange(120) // 9), y)
+    widget.set_data(assign_views(table, time="who"))
+    widget.handleNewSignals()
+    assert not list(widget.Information.active)
+    to_tester = link("Learner", "Test and Score", "Learner")
+    assert "ignores 'who'" in str(widget.Information.time)
+    widget.set_data(assign_views(table, group="who"))
+    widget.handleNewSignals()
+    assert not list(widget.Information.active)  # Test and Score itself stops
+    widget.controls.allow_known_subjects.click()
+    assert widget.Information.groups.is_shown()
+    scheme.remove_link(to_tester)
+    assert not list(widget.Information.active)
+
+
+@pytest.mark.parametrize("weights_are_linked", [False, True])
+def test_the_model_does_not_wait_for_the_views_scores(workflow, qtbot, iris, monkeypatch, weights_are_linked):
+    (scheme, widget, link), gate = workflow, threading.Event()
+    weights_table = MultiViewStackingModel.weights_table
+    monkeypatch.setattr(MultiViewStackingModel, "weights_table", lambda m: gate.wait(30) and weights_table(m))
+    saver = scheme.widget_for_node(link("Model", "Save Model", "Model").sink_node)
+    if weights_are_linked:
+        link("View Weights", "Save Data", "Data")
+    widget.set_data(iris)
+    widget.handleNewSignals()
+    qtbot.waitUntil(lambda: widget.fit.model is not None, timeout=30_000)
+    assert widget.isInvalidated() == weights_are_linked
+    if not weights_are_linked:
+        qtbot.waitUntil(lambda: saver.data is widget.fit.model)
+    gate.set()
+    qtbot.waitUntil(lambda: widget.task is None, timeout=30_000)
+    assert widget.grid.item(0, 3).text() != ""
+    assert weights_are_linked or not scheme.signal_manager.has_pending()  # the model is not sent again
 
 
 def test_names_stay_text_in_the_report(canvas, widget, iris):

@@ -12,8 +12,10 @@ from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
 from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 
 from orangecontrib.multiview import assign_views
+from orangecontrib.multiview.core.evaluation.comparison import BestSubset
 from orangecontrib.multiview.widgets.common.base import REPORT_WIDTH
 from orangecontrib.multiview.widgets.common.tables import texts_of
+from orangecontrib.multiview.widgets.evaluation.pages import subset_labels
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 from orangecontrib.multiview.widgets.plots.heatmap import HeatMap
 
@@ -102,14 +104,23 @@ def test_clicking_a_cell_sends_its_rows(canvas, widget, iris):
     assert canvas.output(widget.Outputs.selected_data) is None
 
 
-def test_clicking_a_subject_sends_its_rows(canvas, widget):
+def texts_in(scene):
+    return [item.text() for item in scene.items() if hasattr(item, "text")]
+
+
+def test_clicking_a_subject_sends_its_rows(canvas, widget, iris):
     X, y = two_views()
+    assert not widget.tabs.isTabVisible(5)
     canvas.send(
         widget.Inputs.data, assign_views(as_table(X.assign(who=np.arange(120) // 20), y), group="who")
     )
     click_cell(widget, 5, 4, 3)
     assert {str(row["who"]) for row in canvas.output(widget.Outputs.selected_data)} == {"3"}
     assert canvas.report(widget).count("<img") == 6
+    assert "Accuracy by who" in texts_in(widget.plot_view.for_saving)
+    assert canvas.reopen(widget).tabs.currentIndex() == 5
+    canvas.send(widget.Inputs.data, iris)
+    assert (widget.page_title, widget.tabs.isTabVisible(5)) == ("Scores", False)
 
 
 def test_every_way_of_testing(canvas, widget, iris):
@@ -162,6 +173,14 @@ def test_absent_columns_stop_it_until_the_user_chooses(canvas, widget, iris):
     canvas.choose(widget.absent_box, "Count as missing")
     assert canvas.output(widget.Outputs.scores).get_column("CA")[-1] > 0.9
     assert canvas.reopen(widget).absent == "missing"
+    for way in ("missing", "zero"):
+        canvas.choose(widget.absent_box, f"Count as {way}")
+        canvas.settle(widget)
+        note = f"The test data lacked 1 column (1 of 2 in 'sepal'), which was counted as {way}."
+        assert note in str(widget.Warning.notes)
+        assert note in widget.evaluation.methods
+    canvas.send(widget.Inputs.test_data, iris[1::2])
+    assert "lacked" not in widget.evaluation.methods
 
 
 def test_guessing_and_intervals_are_in_the_table_the_plot_the_output_and_the_report(canvas, widget):
@@ -185,6 +204,9 @@ def test_another_question_needs_no_new_fit(canvas, widget, log):
     assert len(log) == n_fits > 0
     _, baseline, chance = widget.verdict.text().splitlines()
     assert baseline.startswith("The other views")
+    assert "The gain in accuracy is" in baseline
+    canvas.choose(widget.score_box, "AUC")
+    assert "The gain in AUC is" in widget.verdict.text()
     assert "1000 permutations" in chance
     assert f"for the class '{label}'" in widget.caption.text()
     reopened = canvas.reopen(widget)
@@ -234,6 +256,20 @@ def test_a_saved_plot_has_whole_labels(canvas, widget, iris, tmp_path):
     canvas.send(widget.Inputs.data, assign_views(iris, {name: "sepal*", "petal": "petal*"}))
     SvgFormat.write_image(str(path := tmp_path / "plot.svg"), attrgetter(widget.graph_name)(widget))
     assert name in path.read_text(encoding="utf-8")
+    widget.show()
+    assert name in texts_in(widget.plot_view.plot)  # there is room for it
+
+
+def test_a_long_subset_of_views_is_named_by_what_it_adds_or_lacks():
+    views = [f"accelerometer at site {number}" for number in range(7)]
+    subsets = [BestSubset(views[:size], 0.6 if size == 1 else 1, {}, {}) for size in range(1, 8)]
+    labels = subset_labels(subsets)
+    assert labels[:3] == [
+        f"1 view: {views[0]} (in 60% of the folds)",
+        f"2 views: {views[0]}, {views[1]}",
+        f"3 views: those above and {views[2]}",
+    ]
+    assert labels[5:] == [f"6 views: all but {views[6]}", "7 views: all"]
 
 
 def test_a_released_workflow_keeps_the_order_of_its_models(canvas, iris):

@@ -21,12 +21,16 @@ from .prediction import Flagging
 from .stacking import _Configurable
 from .validation import one_per_row, read_weights
 
+#: In scikit-survival's own data sets, boolean fields of these names are True for the event.
+SCIKIT_SURVIVAL_EVENTS = ("cens", "censor")
+
 
 class MultiViewStackingSurvival(Flagging, _Configurable):
     """Trains a survival model on each view, and combines them by their held-out risks.
 
     `y` is as in scikit-survival: a structured array whose first field says whether the event happened, and
-    whose second is the duration. Rows that lack either are left out.
+    whose second is the duration. Rows that lack either are left out. An event field named like "censored"
+    or "alive" is refused, because True could mean either outcome there. Name it "event" instead.
 
     Parameters
     ----------
@@ -103,9 +107,10 @@ class MultiViewStackingSurvival(Flagging, _Configurable):
         Returns
         -------
         groups : ndarray of shape (n_samples,)
+            A row that lacks every view gets -1.
         """
-        risks = self.predict(X)
-        return stacking.risk_groups(self.stack_.combinations, risks, n_groups)
+        features = self._read(X)
+        return stacking.predict_risk_groups(self.stack_, features, n_groups)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return Harrell's C, over the rows whose outcome is known.
@@ -130,7 +135,7 @@ class MultiViewStackingSurvival(Flagging, _Configurable):
 
 def read_outcomes(y: Any, n_rows: int) -> np.ndarray:
     """Return the durations and the events as two columns of floats, with NaN where unknown."""
-    if isinstance(y, pd.DataFrame):
+    if is_frame := isinstance(y, pd.DataFrame):
         y = y.to_records(index=False)
     names = getattr(getattr(y, "dtype", None), "names", None)
     if names is None or len(names) != 2:
@@ -141,10 +146,16 @@ def read_outcomes(y: Any, n_rows: int) -> np.ndarray:
     y = one_per_row(y, n_rows, "y")
     # Only a field of booleans is sure to be the event. Without one, the order decides.
     event, duration = names[::-1] if y[names[1]].dtype == bool != y[names[0]].dtype else names
-    if may_mean_no_event(event):  # no error, as scikit-survival's own data sets call the event "cens"
+    if may_mean_no_event(event):
+        if is_frame or y[event].dtype != bool or event not in SCIKIT_SURVIVAL_EVENTS:
+            raise ValueError(
+                f"The field '{event}' of y must be True or 1 where the event happened, but its name suggests "
+                "the opposite. If it marks the rows without an event, negate it. In either case, rename it "
+                "to 'event'."
+            )
         warnings.warn(
-            f"True or 1 in '{event}' is read as the event having happened, though the name may say the "
-            "opposite. If it marks the rows without an event, negate it. Name it 'event' to confirm.",
+            f"True in '{event}' is read as the event having happened, as in scikit-survival's data sets. "
+            "If it marks the censored rows, negate it. Rename it to 'event' to silence this warning.",
             ViewWarning,
             stacklevel=2,
         )

@@ -13,6 +13,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
 from ..core.exceptions import quoted
+from ..learners.data.survival import endpoints_of
 from ..learners.data.training import notes_on
 from ..learners.stacking.learner import MultiViewStackingLearner
 from ..learners.views.marks import Marks, marks_of
@@ -23,7 +24,8 @@ from .common.subjects_switch import SubjectsSwitch, for_model_output
 from .common.tables import table_view, texts_of
 from .stacking.blending_box import BlendingBox
 from .stacking.combiner_box import CombinerBox
-from .stacking.learner_grid import LearnerGrid
+from .stacking.learner_grid import LearnerGrid, hint
+from .stacking.links import OutgoingLinks
 from .stacking.results import Fit, ResultTabs, fit_stack, with_combiners
 from .stacking.wiring import Wiring
 
@@ -57,11 +59,11 @@ class OWMultiViewStacking(LearnerWidget):
 
     class Information(LearnerWidget.Information):
         groups = Msg(
-            "In Test and Score, choose Cross validation by feature '{}': its other folds split subjects."
+            "Test and Score may test on known subjects. For new ones, choose 'Cross validation by feature' "
+            "and '{}' there."
         )
         weighted = Msg("The stack keeps the weighting of the classes that was asked for in {}.")
-        both = Msg("Folds go by subject. To forecast known subjects instead, hold rows out by Time series.")
-        time = Msg("Test and Score shuffles rows. Per-View Evaluation keeps the order of '{}'.")
+        time = Msg("Test and Score ignores '{}', so its scores may be too good. Use Per-View Evaluation.")
 
     learner_records = Setting([], schema_only=True)
     auto_on_views = Setting({}, schema_only=True)
@@ -92,6 +94,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.preprocessor: Preprocess | None = None
         self.fit = Fit()
         self.wiring = Wiring(self.learner_records, self.auto_on_views)
+        self.links = OutgoingLinks(self, self._show_advice)
         self._add_controls()
         self._add_results()
         self.handleNewSignals()
@@ -133,6 +136,7 @@ class OWMultiViewStacking(LearnerWidget):
             self.wiring.follow(self._last_views, self.marks.views)
             self._last_views = self.marks.views
         self.combining.has_classes = data is None or data.domain.has_discrete_class
+        self.combining.is_survival = data is not None and endpoints_of(data.domain) is not None
         attributes, roles = () if data is None else data.domain.attributes, self.marks.roles
         self.combining.features = [variable.name for variable in attributes if variable.name not in roles]
 
@@ -158,19 +162,23 @@ class OWMultiViewStacking(LearnerWidget):
 
     def handleNewSignals(self) -> None:
         self.grid.show_views(self.marks.views)
-        self.hint.setText(
-            "Tick what runs on each view. A view with no tick is left out."
-            if self.marks.views
-            else f"Runs on every view of the data it is given: {', '.join(self.wiring.names[1:]) or 'Auto'}."
-        )
-        self.Information.groups(self.marks.group, shown=bool(self.marks.group))
-        self.Information.time(self.marks.time, shown=bool(self.marks.time and not self.marks.group))
         self._show_settings()
         self.commit.now()
 
+    def _show_advice(self) -> None:
+        self.hint.setText(hint(self.marks, self.wiring.names[1:], self.blending, self.fit.model))
+        # Without the switch, Test and Score refuses to split a subject, and says itself what to do.
+        group, time, is_scored = (
+            self.marks.group,
+            self.marks.time,
+            self.links.reach("Learner", "Test and Score"),
+        )
+        self.Information.groups(group, shown=bool(is_scored and group and self.allow_known_subjects))
+        self.Information.time(time, shown=bool(is_scored and time and (not group or self.blending == "time")))
+
     def _show_settings(self) -> None:
         self.combining.show()
-        self.Information.both(shown=len(self.marks.roles) == 2 and self.blending != "time")
+        self._show_advice()
         notes = [] if self.data is None else notes_on(self.data, self.marks, set(self.combining.passed))
         self.Warning.coverage(" ".join(notes), shown=bool(notes))
 
@@ -201,8 +209,9 @@ class OWMultiViewStacking(LearnerWidget):
         learner = self.create_learner()
         self.Outputs.learner.send(learner)
         self._combiner_title = self.combining.title
-        self._show(Fit())
-        self._send()
+        self.on_done(Fit())
+        if self.data is None:
+            self.blending_box.show_need_for_folds(True)
         self.compute(None if self.data is None else partial(fit_stack, for_model_output(learner), self.data))
 
     def _compare(self) -> None:
@@ -211,14 +220,26 @@ class OWMultiViewStacking(LearnerWidget):
     def on_partial_result(self, result: Fit) -> None:
         if result.view_weights is None:
             self.on_done(result)
+            # The held-out scores can take further fits, for which only two of the outputs need to wait.
+            if (linked := self.links.outputs) and linked.isdisjoint(["View Weights", "Explanations"]):
+                self.continue_in_background("Scoring the views...")
+
+    def on_exception(self, ex: Exception) -> None:
+        super().on_exception(ex)
+        self.blending_box.show_need_for_folds(self.fit.used_folds)
 
     def on_done(self, result: Fit) -> None:
+        before = self.fit
         self._show(result)
-        if result.combiners is None:
-            self._send()
+        for name in ("model", "meta_features", "view_weights", "member_weights", "explanations"):
+            if getattr(result, name) is not getattr(before, name):
+                getattr(self.Outputs, name).send(getattr(result, name))
 
     def _show(self, fit: Fit) -> None:
         self.fit = fit
+        if fit.model is not None:
+            self.blending_box.show_need_for_folds(fit.used_folds)
+        self._show_advice()
         self.grid.show_weights(fit.view_weights)
         self.show_missing_views(fit.lacking)
         notes = [] if fit.model is None else fit.model.stack.held_out.coverage_notes()
@@ -227,10 +248,6 @@ class OWMultiViewStacking(LearnerWidget):
         self.Information.weighted(quoted(asking), shown=bool(asking))
         self.compare_button.setEnabled(fit.view_weights is not None)
         self.tabs.show_fit(fit, self._combiner_title)
-
-    def _send(self) -> None:
-        for name in ("model", "meta_features", "view_weights", "member_weights", "explanations"):
-            getattr(self.Outputs, name).send(getattr(self.fit, name))
 
     def send_report(self) -> None:
         settings = [

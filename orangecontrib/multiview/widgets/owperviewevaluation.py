@@ -17,12 +17,11 @@ from Orange.widgets.widget import Input, Msg, Output, OWWidget
 from ..core.evaluation.second_level import FittedModels
 from ..learners.evaluation import ViewEvaluation
 from ..learners.evaluation.fitting import Study
-from .common.absent_box import ABSENT_TITLES
 from .common.base import ComputingWidget
 from .common.notes import show_notes
 from .common.tables import table_view
 from .evaluation.controls import AUTOMATIC, add_question_controls, add_sampling_controls, asked, show_controls
-from .evaluation.pages import TITLES, Page, page_of, scores_for, title_for
+from .evaluation.pages import BY_SUBJECT, TITLES, Page, page_of, scores_for, show_tabs, title_for
 from .evaluation.report import report
 from .evaluation.score_table import show_table
 from .evaluation.work import Outcome, baselines, evaluate
@@ -53,8 +52,8 @@ class OWPerViewEvaluation(ComputingWidget):
     class Warning(OWWidget.Warning):
         about_data = Msg("{}")
         notes = Msg("{}")
-        no_test_data = Msg("Connect Test Data, or choose another way of testing.")
-        test_data_unused = Msg("Test Data is connected but not used. Choose Test data to use it.")
+        no_test_data = Msg("There is no Test Data. Connect it, or choose another way under 'Test by'.")
+        test_data_unused = Msg("Test Data is not used. To use it, choose 'Test data' under 'Test by'.")
 
     sampling = Setting("kfold", schema_only=True)
     absent = Setting("error", schema_only=True)
@@ -98,21 +97,20 @@ class OWPerViewEvaluation(ComputingWidget):
         add_question_controls(self, self._on_question)
         box = gui.vBox(self.controlArea, "Output")
         gui.checkBox(box, self, "stack_first", "List the stack first", callback=self._send_results)
-        self.controls.stack_first.setToolTip("In Evaluation Results, so that Confusion Matrix opens on it.")
+        self.controls.stack_first.setToolTip("Makes Confusion Matrix open on the stack, and not on a view.")
         self.copy_button = gui.button(box, self, "Copy Methods", self._copy_methods, autoDefault=False)
         self.copy_button.setEnabled(False)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
     def _add_pages(self) -> None:
-        self.verdict = QLabel(
-            textFormat=Qt.PlainText, wordWrap=True, styleSheet="font-weight: bold; padding: 4px"
-        )
+        self.verdict = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
         self.verdict.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.tabs = QTabBar(expanding=False, drawBase=False)
         for title in TITLES:
             self.tabs.addTab(title)
         self.tabs.setCurrentIndex(TITLES.index(self.page_title))
+        self.tabs.setTabVisible(BY_SUBJECT, self.page_title == TITLES[BY_SUBJECT])
         self.tabs.currentChanged.connect(self._on_page)
         self.scores_model = QStandardItemModel()
         self.scores_table = table_view(self.scores_model)
@@ -123,8 +121,9 @@ class OWPerViewEvaluation(ComputingWidget):
         halves.addWidget(self.scores_table)
         halves.addWidget(self.plot_view)
         halves.setSizes([1000, 1080])
-        self.caption = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-        for part in (self.verdict, self.tabs, halves, self.caption):
+        self.caption = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
+        self.caption.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        for part in (self.verdict, self.tabs, self.caption, halves):
             self.mainArea.layout().addWidget(part, stretch=part is halves)
 
     @Inputs.data
@@ -171,13 +170,12 @@ class OWPerViewEvaluation(ComputingWidget):
         self.evaluation = evaluation = outcome.evaluation if outcome else None
         if outcome:
             self.fits = outcome.study, outcome.fitted
+            self.class_box.frame.setVisible(bool(outcome.study.classes))
+            show_tabs(self.tabs, outcome.evaluation)
         self.class_box.offer(self.fits[0].classes if self.fits else [])
         self.baseline_box.offer(baselines(self.fits[0]) if self.fits else [])
-        for index, title in enumerate(TITLES):
-            self.tabs.setTabText(index, title_for(evaluation, title))
-        self.verdict.setText("\n".join(evaluation.findings) if evaluation else "")
         self.show_missing_views(evaluation.lacking if evaluation else {})
-        notes = evaluation.notes if evaluation else []
+        notes = outcome.notes if outcome else []
         self.Warning.notes("\n".join(notes), shown=bool(notes))
         self.copy_button.setEnabled(evaluation is not None)
         self.Outputs.scores.send(evaluation and evaluation.intervals)
@@ -194,7 +192,11 @@ class OWPerViewEvaluation(ComputingWidget):
             outcome and (outcome.stack_first if self.stack_first else outcome.evaluation.results)
         )
 
+    def _findings(self) -> list[str]:
+        return self.evaluation.findings_in(self._score_of(TITLES[0])) if self.evaluation else []
+
     def _use_scores(self) -> None:
+        self.verdict.setText("\n".join(self._findings()))
         show_table(self.scores_model, self.evaluation, self._score_of(TITLES[0]))
         self.Outputs.contributions.send(
             self.evaluation and self.evaluation.contributions_in(self._score_of(TITLES[1]))
@@ -250,12 +252,6 @@ class OWPerViewEvaluation(ComputingWidget):
         self.Outputs.annotated_data.send(create_annotated_table(table, rows))
 
     def send_report(self) -> None:
-        if self.evaluation is not None:
-            absent = ABSENT_TITLES[self.absent] if self.sampling == "test" else ""
-            report(
-                self,
-                self.evaluation,
-                self.learner,
-                absent,
-                {title_for(self.evaluation, title): self._page(title) for title in TITLES},
-            )
+        if outcome := self.outcome:
+            pages = {title_for(outcome.evaluation, title): self._page(title) for title in TITLES}
+            report(self, outcome.evaluation, self.learner, self._findings(), outcome.notes, pages)

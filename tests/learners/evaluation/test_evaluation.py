@@ -234,7 +234,7 @@ def test_test_data_that_cannot_serve_names_the_cause():
     for test, cause in [
         (as_table(X[75:], y[75:]), "shares values of 'who' with the training data: '7'"),
         (as_table(X[80:]), "lacks the target"),
-        (as_table(X[80:].drop(columns="who"), y[80:]), "lacks the group column"),
+        (as_table(X[80:].drop(columns="who"), y[80:]), "lacks the subject column"),
         (as_table(X[80:].drop(columns="a_1"), y[80:]), "lacks columns that the model needs: 'a_1'"),
         (as_table(X[80:], np.resize(["c0", "new"], 40)), "training data does not: 'new'"),
     ]:
@@ -242,7 +242,7 @@ def test_test_data_that_cannot_serve_names_the_cause():
             evaluate_views(train, LogisticRegression(), test_data=test)
     assert evaluate_views(
         train, LogisticRegression(), test_data=as_table(X[80:], y[80:])
-    ).by_group.columns == ["10", "11", "8", "9"]
+    ).by_group.columns == ["8", "9", "10", "11"]
 
 
 def test_breakdowns_count_the_right_rows():

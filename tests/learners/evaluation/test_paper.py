@@ -11,6 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
+from orangecontrib.multiview.core.evaluation.intervals import Estimate
 
 from ...apis import as_table, two_views
 from ...designs import Study
@@ -72,6 +73,10 @@ def test_numbers_have_chance_a_test_and_a_baseline_but_no_target_class():
     r2 = evaluation.scores.get_column("R2")
     assert evaluation.baseline_gain("R2").value == pytest.approx(r2[-1] - r2[0], abs=0.01)
     assert evaluation.findings[1].startswith("The other views add to clinic: the gain in squared error is 0.")
+    assert (
+        "{:.3f} (95% interval {:.3f}".format(*evaluation.baseline_gain("R2"))
+        in evaluation.findings_in("R2")[1]
+    )
     with pytest.raises(ValueError, match="the target holds numbers"):
         evaluated(data, Ridge(), target_class="yes")
 
@@ -109,6 +114,14 @@ def test_contributions_and_fewer_views_come_in_any_score():
         f"You can drop twin2 and noise0 and keep needed and twin1, at a cost of {cost[1]:z.3f}"[:-5]
     )
     assert evaluated(Study(200).draw(0, 2, 2)).advice().startswith("No view can be dropped at little cost.")
+    whole, cheap = evaluation.comparison.best_subsets[-1], evaluation.comparison.best_subsets[1]
+    worth = whole.scores["AUC"].value - 0.5
+    for subset in evaluation.comparison.best_subsets[:-1]:
+        subset.gain["AUC"] = Estimate(-worth / 2, -worth, -0.04 * worth)
+    assert evaluation.advice("AUC").startswith("The data does not show that any view can be dropped")
+    for worst, start in ((0.19, "You can drop"), (0.21, "You may be able to drop")):
+        cheap.gain["AUC"] = Estimate(0, -worst * worth, worst * worth)
+        assert evaluation.advice("AUC").startswith(start)
     with pytest.raises(ValueError, match="There is no score 'R2'"):
         evaluation.advice("R2")
 
@@ -124,6 +137,15 @@ def test_leave_one_subject_out_scores_each_subject():
     np.testing.assert_allclose(table.get_column("CA of omics"), evaluation.by_group.values[1])
     assert table.get_column("Rows").tolist() == [20] * 5
     assert "nested leave-one-subject-out cross-validation" in evaluation.methods
+
+
+def test_subjects_are_listed_in_natural_order():
+    X, y = two_views()
+    evaluation = evaluated(
+        assign_views(as_table(X.assign(who=[f"s{i // 10}" for i in range(120)]), y), group="who")
+    )
+    assert evaluation.by_group.columns == [f"s{i}" for i in range(12)]
+    assert evaluation.by_group.rows(0, 10).tolist() == list(range(100, 110))
 
 
 def test_the_methods_say_what_ran():
@@ -143,5 +165,6 @@ def test_the_methods_say_what_ran():
     ):
         assert part in full
     plain = evaluated(data, test_data=Study(60).draw(0, 1, 1, new_cases=40)).methods
-    assert "separate set of 40" in plain
+    assert f"trained on 60 rows ({np.sum(data.Y == 0)} 'no'" in plain
+    assert "separate set of 40 rows (" in plain
     assert not [word for word in ("Auto", "baseline", "chance", "Nadeau", "fold") if word in plain]

@@ -60,6 +60,11 @@ def test_a_study_finds_the_view_that_adds_to_the_baseline():
         "In the integrated Brier score, the stack beats the best single view"
     )
     assert evaluation.baseline_gain().low > 0
+    gain = evaluation.baseline_gain("Harrell's C")
+    assert gain.value == pytest.approx(np.diff(evaluation.scores.get_column("Harrell's C")[[0, -1]])[0])
+    assert "in Harrell's C is {:.3f} (95% interval {:.3f} to {:.3f})".format(*gain) in evaluation.findings[1]
+    assert "In Harrell's C, its gain is" in evaluation.verdict
+    assert all("Uno's C" in text for text in evaluation.findings_in("Uno's C")[:2])
     assert evaluation.p_value == 0.01
     assert evaluation.chance["Uno's C"] == 0.5
     assert score(evaluation, "IBS") < evaluation.chance["IBS"] - 0.04
@@ -134,3 +139,14 @@ def test_a_dead_view_in_test_data_counts_as_absent_as_it_does_for_the_model():
         assert evaluation.results.predicted[-1] == pytest.approx(MultiViewStackingLearner()(train)(test))
     assert evaluation.where_present.X[0, 0] == 50
     assert not np.isnan(test.X).any()
+
+
+def test_a_row_without_any_view_is_in_no_risk_group():
+    X, y, _ = study(80)
+    X.iloc[:5] = np.nan
+    data = marked(X, y)
+    model, expected = MultiViewStackingLearner()(data), [True] * 5 + [False] * 75
+    assert (model.predict_risk_group(data) == -1).tolist() == expected
+    assert model.predict_risk_group(data[:0]).size == 0
+    for table in (model.explain(data), evaluate_views(data, k=3).predictions()):
+        assert np.isnan(table.get_column("Risk group")).tolist() == expected

@@ -122,3 +122,38 @@ def test_a_follow_up_time_in_another_role_is_pointed_out(views, roles, note):
     data = read(patients(**{"PFI": Y["event"][::-1] * 1, "PFI.time": DAYS[::-1], "copy": DAYS / 30}))
     assert note in " ".join(suspect_columns(assign_views(data, {"view": views}, **roles)))
     assert not suspect_columns(assign_views(data, {"view": "gene*"}, event="OS"))
+
+
+@pytest.mark.filterwarnings("ignore:.*follow-up time")
+@pytest.mark.parametrize(
+    ("duration", "event", "role", "in_order", "is_refused"),
+    [
+        ("OS.time", "OS", "time", True, True),
+        ("time", "DEATH_EVENT", "time", True, True),
+        ("time", "status", "time", False, True),
+        ("duration", "event", "time", False, True),
+        ("time", "status", "time", True, False),  # a machine's log
+        ("OS.time", "OS", "time of a visit", False, False),
+        ("entry", "OS", "time", False, False),
+        ("OS.time", "OS", "feature", False, True),
+        ("duration", "status", "feature", False, False),  # of a loan
+        ("OS.time", "OS", "unused", False, False),
+    ],
+)
+def test_an_event_is_no_target_while_its_follow_up_is_used(duration, event, role, in_order, is_refused):
+    frame = patients(who=np.arange(60) // 3).sort_values("OS.time" if in_order else "gene_a")
+    data = assign_views(
+        read(frame.rename(columns={"OS.time": duration, "OS": event})),
+        {"view": ["gene*", *[duration] * (role == "feature")]},
+        target=event,
+        time=duration if role.startswith("time") else None,
+        group="who" if role == "time of a visit" else None,
+    )
+    shuffled = data[np.random.default_rng(0).permutation(60)]
+    if is_refused:
+        with pytest.raises(
+            ValueError, match=f"choose '{duration}' as the Duration and '{event}' as the Event"
+        ):
+            MultiViewStackingLearner()(shuffled)
+    else:
+        assert len(MultiViewStackingLearner().prepare(shuffled).data) == 60

@@ -36,6 +36,7 @@ class TestedRisks:
     table_rows: np.ndarray  # of the design's data
     tested: list[np.ndarray]
     trained: list[np.ndarray]
+    has_view: np.ndarray  # a mask of the design's data; the other rows are in no group
 
     @classmethod
     def of(cls, fitted: FittedModels, design: Design, table_rows: np.ndarray) -> Self:
@@ -45,7 +46,8 @@ class TestedRisks:
             held_out_risks(Combinations(fitted.combiner, fold.held_out, fitted.seed).among(stacked))
             for fold in fitted.first_level.folds
         ]
-        return cls(design, table_rows, [models[-1][:, 0] for models in fitted.predictions], trained)
+        tested = [models[-1][:, 0] for models in fitted.predictions]
+        return cls(design, table_rows, tested, trained, np.any(fitted.having, axis=0))
 
     def groups(self, n_groups: int) -> RiskGroups:
         """Return groups whose cuts split each fold's training rows evenly. Of repeats, the first counts."""
@@ -54,9 +56,11 @@ class TestedRisks:
             [groups_of(*pair, n_groups) for pair in zip(self.tested, self.trained, strict=True)]
         )
         rows, firsts = np.unique(design.rows, return_index=True)
+        if (known := self.has_view[rows]).any():
+            rows, firsts = rows[known], firsts[known]
         data, codes = design.data.take(rows), codes[firsts]
         units = units_of(data)
-        test = log_rank(data.y, codes, units if units.max() + 1 < len(data) else None)
+        test = log_rank(data.y, codes, units if len(np.unique(units)) < len(data) else None)
         widening = design.widening if design.is_crossed else 1
         p_value = float(chdtrc(max(test.degrees_of_freedom, 1), test.statistic / widening))
         return RiskGroups(group_names(n_groups), self.table_rows[rows], codes, data.y, test, p_value)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..exceptions import MOST_NAMES_QUOTED, counted, quoted
 from ..targets import Score
-from .comparison import Comparison, Rival
+from .comparison import BestSubset, Comparison, Rival
 from .intervals import Estimate
 from .permutation import ChanceTest
 from .risk_groups import RiskGroups
@@ -15,6 +15,8 @@ from .risk_groups import RiskGroups
 LEAST_GAIN = 0.005
 #: Views can be dropped if that costs at most this share of what all views gain over guessing.
 MOST_COST = 0.05
+#: That advice is given without reserve only if the cost's interval stays below this share.
+MOST_POSSIBLE_COST = 0.2
 LEVEL = 0.05
 
 
@@ -47,29 +49,52 @@ def _direction(rival: Rival, score: Score) -> int:
     return int(np.sign(gain.value)) if clear else 0
 
 
-def verdict(comparison: Comparison, score: Score) -> str:
-    """Return how the stack compares with the best single view and with concatenation."""
+def _differs_from_table(comparison: Comparison, rival: Rival, score: Score) -> bool:
+    """Whether calibration changed the score of a rival that the table lists: one view, or all of them."""
+    *views, concatenated, _, _ = (each[score.name].value for each in comparison.scores.values())
+    if len(rival.views) > 1 and rival is not comparison.concatenation:
+        return False
+    is_view = rival is not comparison.concatenation
+    in_table = views[list(comparison.unique).index(rival.views[0])] if is_view else concatenated
+    return not np.isclose(rival.scores[score.name], in_table, 0.02, 0, equal_nan=True)
+
+
+def verdict(comparison: Comparison, score: Score, others: Sequence[Score] = ()) -> str:
+    """Return how the stack compares in `score` with the best single view and with concatenation.
+
+    The gains are also given in the `others`, which decide nothing.
+    """
     rivals = comparison.best_view, comparison.concatenation
     words = {1: "beats", 0: "shows no clear gain over", -1: "is worse than"}
     over_view, over_all = (words[_direction(rival, score)] for rival in rivals)
-    by_view, by_all = (with_interval(rival.gain[score.name]) for rival in rivals)
-    *views, concatenated, _, _ = (each[score.name].value for each in comparison.scores.values())
-    listed_as = views[list(comparison.unique).index(rivals[0].views[0])], concatenated
-    calibrated = not np.allclose([rival.scores[score.name] for rival in rivals], listed_as, 0.02, 0)
-    return (
+
+    def gains(name: str) -> str:
+        by_view, by_all = (with_interval(rival.gain[name]) for rival in rivals)
+        return f"{by_view} over that view, and {by_all} over concatenation"
+
+    parts = [
         f"In {score.phrase}, the stack {over_view} the best single view ({rivals[0].views[0]}) and "
-        f"{over_all} concatenation. Its gain is {by_view} over that view, and {by_all} over concatenation."
-        + (" The rivals were calibrated first, so the gains differ from the table's." if calibrated else "")
-    )
+        f"{over_all} concatenation. Its gain is {gains(score.name)}.",
+        *(f"In {other.phrase}, its gain is {gains(other.name)}." for other in others),
+    ]
+    if any(_differs_from_table(comparison, rival, each) for rival in rivals for each in (score, *others)):
+        parts.append("The other models were calibrated first, so these gains differ from the table's.")
+    return " ".join(parts)
 
 
-def on_baseline(baseline: Rival, score: Score) -> str:
-    """Return whether the other views add anything to the baseline."""
+def on_baseline(comparison: Comparison, score: Score, others: Sequence[Score] = ()) -> str:
+    """Return whether the other views add to the baseline in `score`, and their gain in the `others`."""
+    baseline = comparison.baseline
+    assert baseline is not None
     words = {1: "add to", 0: "show no clear gain over", -1: "make the stack worse than"}
-    return (
+    parts = [
         f"The other views {words[_direction(baseline, score)]} {listed(baseline.views)}: "
-        f"the gain in {score.phrase} is {with_interval(baseline.gain[score.name])}."
-    )
+        f"the gain in {score.phrase} is {with_interval(baseline.gain[score.name])}.",
+        *(f"The gain in {other.phrase} is {with_interval(baseline.gain[other.name])}." for other in others),
+    ]
+    if any(_differs_from_table(comparison, baseline, each) for each in (score, *others)):
+        parts.append("The baseline was calibrated first, so the table shows another difference.")
+    return " ".join(parts)
 
 
 def on_chance(test: ChanceTest) -> str:
@@ -83,34 +108,52 @@ def on_risk_groups(groups: RiskGroups) -> str:
     """Return the result of the log-rank test."""
     if np.isnan(groups.p_value):
         return "The risks do not split the rows into groups that can be compared."
-    plain = f"Log-rank p = {groups.log_rank.p_value:.2g}"
+    text = f"Log-rank p = {groups.p_value:.2g}"
     if np.isclose(groups.p_value, groups.log_rank.p_value, atol=0):
-        return f"{plain}."
-    return f"{plain}, or {groups.p_value:.2g} allowing for the folds' shared training rows."
+        return text
+    return f"{text}, adjusted for cross validation ({groups.log_rank.p_value:.2g} unadjusted)"
 
 
 def on_fewer_views(comparison: Comparison, score: Score) -> str:
-    """Return which views can be dropped, and at what cost."""
+    """Return which views can be dropped, at what cost, and how sure that is."""
     *smaller, whole = comparison.best_subsets
     if not smaller:
         return "There is only one view."
     name, sign = score.name, 1 if score.higher_is_better else -1
     worth = sign * (whole.scores[name].value - comparison.chance[name])
     if not worth > 0:
-        return f"In {score.phrase}, the views' pool is no better than guessing, so no subset can be advised."
-    cheap = [each for each in smaller if -each.gain[name].value <= MOST_COST * worth]
-    subset = cheap[0] if cheap else smaller[-1]
-    dropped, gain = listed([view for view in whole.views if view not in subset.views]), subset.gain[name]
-    cost = f"{with_interval(Estimate(-gain.value, -gain.high, -gain.low))} in {score.phrase}"
-    if cheap:
-        text = f"You can drop {dropped} and keep {listed(subset.views)}, at a cost of {cost}."
+        return f"In {score.phrase}, all views together do no better than guessing, so none can be advised."
+
+    def cost_of(subset: BestSubset) -> Estimate:
+        gain = subset.gain[name]
+        return Estimate(-gain.value, -gain.high, -gain.low)
+
+    cheap = [each for each in smaller if cost_of(each).value <= MOST_COST * worth]
+    safe = [each for each in cheap if cost_of(each).high <= MOST_POSSIBLE_COST * worth]
+    subset = next(iter(safe or cheap), smaller[-1])
+    dropped, cost = listed([view for view in whole.views if view not in subset.views]), cost_of(subset)
+    choice = f"drop {dropped} and keep {listed(subset.views)}"
+    price = f"{with_interval(cost)} in {score.phrase}"
+    if safe:
+        parts = [f"You can {choice}, at a cost of {price}."]
+    elif cheap:
+        parts = [
+            f"You may be able to {choice}, but there is too little data to be sure. The cost is {price}, "
+            f"and all views together gain {number(worth)} over guessing."
+        ]
     else:
-        text = f"No view can be dropped at little cost. Dropping {dropped}, the least needed, costs {cost}."
+        is_clear = cost.low > MOST_COST * worth
+        finding = "No view can" if is_clear else "The data does not show that any view can"
+        parts = [f"{finding} be dropped at little cost. Dropping {dropped}, the least needed, costs {price}."]
+    if number(cost.value, max(map(abs, cost))).startswith("-"):
+        parts.append("A negative cost is a gain.")
     if subset.share < 1:
-        text += f" That was the choice in {subset.share:.0%} of the folds, and the cost counts all choices."
+        parts.append(f"Only {subset.share:.0%} of the folds chose these views. The cost is over all folds.")
+    if safe and subset is not cheap[0]:
+        parts.append(f"Keeping only {listed(cheap[0].views)} may do as well, but that is less sure.")
     if cheap and comparison.all_views and comparison.all_views[name].low > 0:
-        text += " Auto gains more by seeing all views together, and may need the dropped ones for that."
-    return text
+        parts.append("Auto gains more by seeing all views together, and may need the dropped ones for that.")
+    return " ".join(parts)
 
 
 def on_present_views(comparison: Comparison) -> str:
@@ -137,9 +180,9 @@ def notes(comparison: Comparison) -> list[str]:
         )
     if comparison.weighted:
         found.append(
-            "The stack weighs the classes, which raises its log loss on purpose. The table scores it so, but "
-            "its gains over other models are measured without the weights. It names a rare class more often "
-            "than Guessing does, so judge it by balanced accuracy rather than by recall alone."
+            "The stack weighs the classes, so it predicts a rare class more often and has a worse log loss. "
+            "Judge it by balanced accuracy rather than by recall alone. The table shows the stack with the "
+            "weights, but its gains over other models are measured without them."
         )
     if count := design.n_unforeseen:
         found.append(
@@ -150,6 +193,7 @@ def notes(comparison: Comparison) -> list[str]:
     if undefined := [name for name, estimate in stack.items() if np.isnan(estimate.value)]:
         advice = " Try fewer folds." if len(design.folds) > 1 else ""
         found.append(
-            f"The targets of the rows tested together are too alike to give {quoted(undefined)}.{advice}"
+            f"{quoted(undefined)} cannot be computed, because the targets of the rows that are tested "
+            f"together are too alike.{advice}"
         )
     return found

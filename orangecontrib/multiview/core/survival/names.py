@@ -9,7 +9,9 @@ _OF_SURVIVAL = {"survival", "surv", "followup", "follow", "fu", "lenfol", *_ENDP
 _OF_TIME = {"time", "duration", "days", "day", "weeks", "months", "month", "years", "lenfol"}
 _OF_EVENT = {"event", "death", "dead", "died", "deceased", "relapse", "recurrence", "fustat", "fstat"}
 #: Such a column may hold 1 for the event, or 1 for its absence. Both are common.
-_OF_CENSORING = {"cens", "censor", "censored", "censoring", "alive", "survived"}
+_OF_CENSORING = {"cens", "cnsr", "censor", "censored", "censoring", "alive", "living", "survived", "survivor"}
+#: So may one whose name ends like "overall_survival" or "event_free".
+_ENDS_WITHOUT_EVENT = re.compile(r"(survival|free)\W*$", re.IGNORECASE)
 _OF_STATUS = {"status", "vital", "stat", "indicator", "ind", "flag"}
 _FILLERS = {"to", "in", "of", "last", "overall", "up", "free", "disease", "progression", "specific"}
 _KNOWN = _OF_SURVIVAL | _OF_TIME | _OF_EVENT | _OF_CENSORING | _OF_STATUS | _FILLERS
@@ -38,7 +40,12 @@ def is_about_survival(name: str, surely: bool = False) -> bool:
 
 def may_mean_no_event(name: str) -> bool:
     """Return whether a column is named like "censored" or "alive", so that 1 may stand for no event."""
-    return bool(_words(name) & _OF_CENSORING)
+    return bool(_words(name) & (_OF_CENSORING | {"no", "not"}) or _ENDS_WITHOUT_EVENT.search(name))
+
+
+def is_medical_event_name(name: str) -> bool:
+    """Return whether a name such as "OS" or "died" can hardly be that of an event in a machine's log."""
+    return is_about_survival(name) and bool(_words(name) - {"event"} - _OF_STATUS - _FILLERS)
 
 
 def is_follow_up_name(name: str) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..base import Trainer
 from ..data.dataset import Features
-from ..exceptions import quoted
 from ..limits import check_count
 from ..stacking.build import COMBINERS, Settings, build_stack
 from ..stacking.combiners.cox import Hazards, suits_survival
@@ -33,15 +32,18 @@ def build_survival_stack(
     name = settings.meta_learner
     if isinstance(name, str) and name not in SURVIVAL_COMBINERS:
         raise ValueError(
-            f"The combiner '{name}' does not work on survival. "
-            f"Choose one of {quoted(SURVIVAL_COMBINERS)}, or give a survival learner as the meta-learner."
+            f"The combiner '{name}' does not work on survival. Choose the pool or the plain average, "
+            "or use a survival learner as the meta-learner."
         )
     if settings.meta_features != Settings.meta_features:
         raise ValueError(
             f"The meta-features '{settings.meta_features}' need classes, but the target is survival."
         )
     if settings.class_weight is not None:
-        raise ValueError("Classes can be weighted or balanced (class_weight), but the target holds survival.")
+        raise ValueError(
+            "The target holds survival, so there are no classes to balance. Untick 'Balance the classes'."
+            " In a script, leave class_weight unset."
+        )
     return build_stack(settings, views, columns, adapt, prepare, SurvivalAuto())
 
 
@@ -90,6 +92,14 @@ def event_times(stack: FittedStack) -> np.ndarray:
 def risk_groups(combinations: Combinations, risks: np.ndarray, n_groups: int) -> np.ndarray:
     """Return each risk's group, from 0 for the lowest. The cuts split the held-out training rows evenly."""
     return groups_of(risks, held_out_risks(combinations), n_groups)
+
+
+def predict_risk_groups(stack: FittedStack, features: Features, n_groups: int) -> np.ndarray:
+    """Return each row's risk group. A row without any view gets -1, since nothing is known of its risk."""
+    predictions = stack.predict_needed(features)
+    risks = stack.combine(predictions, features)[:, 0] if len(features) else np.empty(0)
+    groups = risk_groups(stack.combinations, risks, n_groups)
+    return np.where(np.isnan(predictions[:, :, 0]).all(axis=0), -1, groups)
 
 
 def held_out_risks(combinations: Combinations) -> np.ndarray:

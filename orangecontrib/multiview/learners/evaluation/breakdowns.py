@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table
 from Orange.evaluation import Results
+from Orange.misc.collections import natural_sorted
 
 from ...core.data.text import labels
 from ...core.exceptions import numbered
@@ -16,7 +17,7 @@ from ..data.tables import labelled_table
 
 @dataclass(frozen=True)
 class Breakdown:
-    """A row for each model."""
+    """A table of values with a row for each model, and a column for each class, subject or model."""
 
     title: str
     results: Results
@@ -25,6 +26,11 @@ class Breakdown:
     higher_is_better: bool
     column_of_prediction: np.ndarray | None  # None where the columns are models too
     score: str = ""  # the name of the values
+
+    @property
+    def heading(self) -> str:
+        """What the values are, for a plot."""
+        return self.title if self.score else "Share of the rows on which two models agree"
 
     @property
     def table(self) -> Table:
@@ -68,7 +74,8 @@ def by_group(results: Results, group: str | None, brier: np.ndarray | None = Non
     if group is None:
         return None
     names = labels(values_of(results.data, results.domain[group])).to_numpy()[results.row_indices]
-    codes, subjects = pd.factorize(names, sort=True)
+    subjects = natural_sorted(pd.unique(names))
+    codes = pd.Index(subjects).get_indexer(names)
     score = "Accuracy" if results.domain.has_discrete_class else "RMSE" if brier is None else "IBS"
     return _scored(f"{score} by {group}", results, [name or "?" for name in subjects], codes, brier)
 

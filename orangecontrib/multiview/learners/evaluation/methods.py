@@ -6,34 +6,21 @@ from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
 
+from ...core.data.dataset import Dataset
 from ...core.evaluation.comparison import Comparison
 from ...core.evaluation.contributions import MOST_VIEWS_EXACTLY
+from ...core.evaluation.design import Design
 from ...core.evaluation.permutation import ChanceTest
 from ...core.evaluation.sentences import listed
 from ...core.exceptions import counted
 from ...core.splitters.rule import split_time
-from ...core.stacking.combiners.learned import MetaLearner
 from ...core.targets import Survival
+from ..data.survival import endpoints_of, event_value
 from ..stacking.learner import MultiViewStackingLearner, Task
-from .parameters import DEFAULTS, as_call, described
+from .model_methods import on_class_weights, on_models
+from .references import REFERENCES
 
 LIBRARIES = ("Orange3-MultiView", "Orange3", "scikit-learn", "NumPy", "SciPy")
-#: By the citation, as the text has it. A reference is listed if the text cites it.
-REFERENCES = {
-    "Cox, 1972": "Cox, D. R. (1972). Regression models and life-tables. Journal of the Royal Statistical "
-    "Society, Series B, 34, 187-220.",
-    "Demšar et al., 2013": "Demšar, J., et al. (2013). Orange: Data mining toolbox in Python. "
-    "Journal of Machine Learning Research, 14, 2349-2353.",
-    "Garcia-Ceja et al., 2018": "Garcia-Ceja, E., Galván-Tejada, C. E., and Brena, R. (2018). Multi-view "
-    "stacking for activity recognition with sound and accelerometer data. Information Fusion, 40, 45-56.",
-    "Nadeau and Bengio, 2003": "Nadeau, C., and Bengio, Y. (2003). Inference for the generalization error. "
-    "Machine Learning, 52, 239-281.",
-    "Pedregosa et al., 2011": "Pedregosa, F., et al. (2011). Scikit-learn: Machine learning in Python. "
-    "Journal of Machine Learning Research, 12, 2825-2830.",
-    "Wilson, 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
-    "inference. Journal of the American Statistical Association, 22, 209-212.",
-    "Wolpert, 1992": "Wolpert, D. H. (1992). Stacked generalization. Neural Networks, 5, 241-259.",
-}
 
 
 def methods_text(
@@ -44,12 +31,12 @@ def methods_text(
     test: ChanceTest | None,
     on_test_data: bool,
 ) -> str:
-    """Return the paragraph, then its references, a line each."""
+    """Return the paragraph, followed by a line for each reference."""
     parts = (
-        *_data(task, lacking),
-        *_models(learner, task),
-        _class_weights(task, comparison),
-        *_held_out(task, comparison, on_test_data),
+        *_data(task, comparison.scoring.design if on_test_data else None, lacking),
+        *on_models(learner, task),
+        on_class_weights(task, comparison),
+        *([] if on_test_data else _folds(task, comparison.scoring.design)),
         *_statistics(comparison, test),
         _software(task.seed),
     )
@@ -57,13 +44,31 @@ def methods_text(
     return "\n".join([text, "", "References", *(full for short, full in REFERENCES.items() if short in text)])
 
 
-def _data(task: Task, lacking: dict[str, int]) -> Iterator[str]:
-    data, marks = task.data, task.marks
-    subjects = "" if data.groups is None else f" from {len(np.unique(data.groups))} subjects"
-    subjects = f"{subjects} ('{marks.group}')" if subjects and marks.group else ""
-    target = listed([f"'{variable.name}'" for variable in task.table.domain.class_vars])
-    values = data.target.describe(data.y)
-    yield f"The data had {len(data)} rows{subjects}, and the target was {target} ({values})."
+def _size(data: Dataset, task: Task) -> str:
+    rows = counted(len(data), "row")
+    if data.groups is None or not task.marks.group:
+        return rows
+    return f"{rows} from {counted(len(np.unique(data.groups)), 'subject')}"
+
+
+def _data(task: Task, test_design: Design | None, lacking: dict[str, int]) -> Iterator[str]:
+    data = task.data
+    if endpoints := endpoints_of(task.table.domain):
+        duration, event = endpoints
+        value = event_value(event) if event.is_discrete else "1"
+        target = f"the time ('{duration.name}') until '{event.name}' was '{value}'"
+    else:
+        target = f"'{task.table.domain.class_var.name}'"
+    if test_design is None:
+        values = data.target.describe(data.y)
+        yield f"The data had {_size(data, task)}, and the target was {target} ({values})."
+    else:
+        train, test = (data.select(()).take(rows) for rows in test_design.folds[0])
+        yield (
+            f"The target was {target}. Models were trained on {_size(train, task)} "
+            f"({data.target.describe(train.y)}), and tested on a separate set of {_size(test, task)} "
+            f"({data.target.describe(test.y)})."
+        )
     if unused := len(task.table) - len(data):
         yield f"We left out {counted(unused, 'further row')} without a target or a weight."
     widths = {member.view: len(member.columns) for member in task.stack.members if not member.spans}
@@ -74,67 +79,14 @@ def _data(task: Task, lacking: dict[str, int]) -> Iterator[str]:
         if view is not None
     ]
     yield f"The features formed {counted(len(views), 'view')}: {', '.join(views)}."
+    yield from task.test_notes
     if data.weights is not None:
         yield "Row weights were used in training, and not in scoring."
 
 
-def _models(learner: MultiViewStackingLearner, task: Task) -> Iterator[str]:
-    stack = task.stack
-    names: dict[str, dict[str, None]] = {}
-    for member in stack.members:
-        if not member.spans:
-            names.setdefault(str(member.view), {}).update(
-                {described(each): None for each in member.trainer.leaves()}
-            )
-    views_by_learners: dict[str, list[str]] = {}
-    for view, some in names.items():
-        views_by_learners.setdefault(listed(list(some)), []).append(view)
-    where = [
-        f"{some} on {'each view' if len(views_by_learners) == 1 else listed(views)}"
-        for some, views in views_by_learners.items()
-    ]
-    if stack.members[-1].spans:
-        where.append("Auto on all views together")
-    yield "We used multi-view stacking (Wolpert, 1992; Garcia-Ceja et al., 2018)."
-    yield f"We trained {'; '.join(where)}."
-    if any(name != "Auto" for some in names.values() for name in some):
-        yield DEFAULTS
-    if any("Auto" in some for some in names.values()):
-        yield "Auto is the add-on's default learner, which pools several models by their held-out errors."
-    if preprocessors := [*map(as_call, learner.active_preprocessors)]:
-        yield f"Preprocessing ({listed(preprocessors)}) was fitted on each view within each training set."
-    combiner = stack.combiner
-    if isinstance(task.data.target, Survival):
-        yield (
-            "The combined risk, and a baseline hazard for each set of views, came from a proportional "
-            "hazards model (Cox, 1972) with Efron's handling of ties and no negative weights."
-        )
-    how = f"the add-on's combiner '{combiner.name}'"
-    if isinstance(combiner, MetaLearner):
-        how = f"the meta-learner {described(combiner.member.trainer)}"
-    passed = [task.data.features.names[column] for column in stack.pass_through]
-    yield (
-        f"Their predictions were combined by {how}"
-        + (f", which also received {listed(passed)}," if passed else ",")
-        + " using only predictions for rows that had been held out of the learners' training."
-    )
-
-
-def _class_weights(task: Task, comparison: Comparison) -> str:
-    if not comparison.weighted:
-        return ""
-    weights = task.stack.combiner.class_weight
-    how = "as the views' learners did" if weights is None else f"with class_weight={weights!r}"
-    return f"The combiner weighed the classes {how}, except where gains over other models were measured."
-
-
-def _held_out(task: Task, comparison: Comparison, on_test_data: bool) -> Iterator[str]:
-    data, design = task.data, comparison.scoring.design
-    k = len(design.folds) // design.repeats
-    if on_test_data:
-        train, test = design.folds[0]
-        yield f"Models were trained on {len(train)} of the rows, and tested on a separate set of {len(test)}."
-    elif split_time(data) is not None:
+def _folds(task: Task, design: Design) -> Iterator[str]:
+    data, k = task.data, len(design.folds) // design.repeats
+    if split_time(data) is not None:
         order = f"by '{task.marks.time}'" if task.marks.time else "by the rows' order"
         yield (
             f"Models were tested on {counted(k, 'period')} in time order ({order}), with {len(design.rows)} "
@@ -151,7 +103,10 @@ def _held_out(task: Task, comparison: Comparison, on_test_data: bool) -> Iterato
                     f" that kept {'copies of a row' if data.groups is None else 'each subject'} in one fold"
                 )
         repeats = "" if design.repeats == 1 else f", repeated {design.repeats} times"
-        yield f"Models were tested by nested {kind}{repeats}; both levels were fitted on training rows only."
+        yield (
+            f"Models were tested by nested {kind}{repeats}, in which both the learners and the combiner were "
+            "fitted on each fold's training rows only."
+        )
     if design.balanced:
         yield (
             "Since most folds held a single class, cases of the other classes were left out of each "
@@ -161,19 +116,22 @@ def _held_out(task: Task, comparison: Comparison, on_test_data: bool) -> Iterato
 
 def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str]:
     design, target = comparison.scoring.design, comparison.scoring.target
-    within = (
-        ", and those that rank rows allowed for differences between the folds' targets"
-        if design.folding.codes.any()
-        else ""
-    )
-    ranks = any(score.ranks for score in target.all_scores)
-    yield f"Scores were computed over all held-out rows{within if ranks else ''}."
+    if isinstance(target, Survival):
+        yield (
+            "We scored the models by Harrell's C (Harrell et al., 1982), Uno's C (Uno et al., 2011) and the "
+            "integrated Brier score (Graf et al., 1999)."
+        )
+    yield "Scores were computed over all held-out rows."
+    if design.folding.codes.any() and any(score.ranks for score in target.all_scores):
+        yield "Scores that rank the rows were corrected for differences between the folds."
     yield target.describe_scores()
     if isinstance(target, Survival):
         yield (
             "Test rows were split into risk groups at the median held-out risk of their training rows, and "
             "the groups were compared by a log-rank test."
         )
+        if design.is_crossed:
+            yield "Its adjusted p-value allows for the overlap of the training sets, as the intervals do."
     widened = (
         ", widened for overlapping training sets (Nadeau and Bengio, 2003)" if len(design.folds) > 1 else ""
     )
@@ -185,16 +143,21 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
         else "subjects"
     )
     bounded = any(np.isfinite(score.possible).all() for score in target.all_scores)
-    form = "; those of bounded scores have the form of a score interval (Wilson, 1927)" if bounded else ""
-    yield f"The 95% intervals come from the variance between blocks of {units}{widened}{form}."
+    yield f"The 95% intervals came from a jackknife over blocks of {units}{widened}."
+    if bounded:
+        yield "For scores with two bounds, they were Wilson intervals (Wilson, 1927) with that variance."
     loss = next(score.phrase for score in target.all_scores if score.name == target.deciding_score)
     baseline = f", with the baseline ({listed(comparison.baseline.views)})" if comparison.baseline else ""
     yield (
-        f"The stack was compared in {loss} with the best single view{baseline} and with the views' "
-        "concatenation, each recalibrated where that improved it."
+        f"The stack was compared in {loss} with the best single view{baseline} and with one model on the "
+        "concatenated views. Each of these was recalibrated first, if that improved it. A gain was called "
+        "clear if its interval excluded zero."
     )
     exact = "exact" if len(comparison.shapley) <= MOST_VIEWS_EXACTLY else "sampled"
-    yield f"The views' contributions are {exact} Shapley values, from refitting a pool of their learners."
+    yield (
+        f"The views' contributions were {exact} Shapley values, found by combining the learners of each "
+        "subset of the views anew."
+    )
     if comparison.telling:
         yield (
             f"Since the absence of {listed(comparison.telling)} itself predicted the target, single views, "
@@ -207,14 +170,15 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
             f"had it{shares}."
         )
     if test is not None:
-        second = (
-            "; the p-value also had to hold for the strongest of several measures of association between "
-            "the views and the target, computed anew each time"
-        )
         yield (
-            f"The stack was tested against chance by {test.how}, {test.permutations} times, and comparing "
-            f"it with the held-out predictions, without refitting{second if test.two_tests else ''}."
+            f"The stack was tested against chance by {test.how} {test.permutations} times, and comparing "
+            "each permuted target with the held-out predictions. No model was refitted for that."
         )
+        if test.two_tests:
+            yield (
+                "A second permutation test used the strongest of several measures of association between "
+                "the views and the target, and we report the larger of the two p-values."
+            )
 
 
 def _software(seed: int) -> str:

@@ -34,7 +34,7 @@ def check_no_training_rows(features: Features, ids: np.ndarray, n_train: int) ->
         seen = equal
     if seen.any():
         raise ValueError(
-            f"The test data repeats training rows ({seen.sum()} of its {len(seen)}), which would flatter "
-            "every score. Test on rows that the training data does not have, such as Data Sampler's "
+            f"The test data repeats training rows ({seen.sum()} of its {len(seen)}), which would make "
+            "every score too good. Test on rows that the training data does not have, such as Data Sampler's "
             "Remaining Data, and remove any copies of rows before you split."
         )

@@ -111,7 +111,7 @@ class ViewEvaluation:
     @property
     def verdict(self) -> str:
         """Whether the stack beats the best single view and concatenation, and by how much."""
-        return sentences.verdict(self.comparison, self.score_named())
+        return self.findings[0]
 
     def baseline_gain(self, score: str | None = None) -> Estimate | None:
         """Return the stack's gain over the baseline as (value, low, high), or None without a baseline."""
@@ -120,10 +120,21 @@ class ViewEvaluation:
 
     @property
     def findings(self) -> list[str]:
-        """The verdict, then a sentence each on the baseline and on chance if those were asked for."""
-        findings = [self.verdict]
+        """The verdict, then a text each on the baseline and on chance if those were asked for."""
+        return self.findings_in()
+
+    def findings_in(self, score: str | None = None) -> list[str]:
+        """Return `findings`, with the gain over the baseline also in this score.
+
+        For survival, every gain is also given in a C: in this score if it is one, and else in Harrell's.
+        """
+        deciding = self.score_named()
+        others = [] if score in (None, deciding.name) else [self.score_named(score)]
+        if self.risks:
+            others = others or [self.score_named(self.score_names[0])]
+        findings = [sentences.verdict(self.comparison, deciding, others if self.risks else [])]
         if self.comparison.baseline:
-            findings.append(sentences.on_baseline(self.comparison.baseline, self.score_named()))
+            findings.append(sentences.on_baseline(self.comparison, deciding, others))
         if self.chance_test:
             findings.append(sentences.on_chance(self.chance_test))
         return findings

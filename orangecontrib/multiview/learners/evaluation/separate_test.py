@@ -12,7 +12,8 @@ from ...core.data.dataset import Features
 from ...core.data.matrices import dense
 from ...core.data.spellings import first_spellings
 from ...core.data.text import labels
-from ...core.exceptions import ViewWarning, quoted
+from ...core.evaluation.sentences import listed
+from ...core.exceptions import ViewWarning, counted, quoted
 from ...core.prediction.profile import Profile, dead_view_notes
 from ...core.splitters import Fold
 from ...core.splitters.rule import split_time
@@ -36,15 +37,19 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
     targets = {variable.name: "target" for variable in domain.class_vars}
     test_data = with_spelling(test_data, [*targets, *task.marks.roles])
     for name, role in (targets | task.marks.roles).items():
-        if name not in test_data.domain:  # without its groups and times, a leak could not be ruled out
-            raise ValueError(f"The test data lacks the {role} column '{name}'.")
+        if name not in test_data.domain:  # without its subjects and times, a leak could not be ruled out
+            raise ValueError(f"The test data lacks the {role.replace('group', 'subject')} column '{name}'.")
     views = {str(member.view): member.columns for member in task.stack.members if not member.spans}
     needs = Needs(partial(check_whole_views, list(views.values())), views)
     used = [domain.attributes[position] for position in task.used]
     if endpoints := endpoints_of(domain):
         test_data, new_events = with_endpoints_of(test_data, endpoints)
         _refuse_new(new_events)
-    test_data = matched(test_data, used, domain.class_var, needs, absent, domain.variables + domain.metas)
+    match = partial(matched, test_data, used, domain.class_var, needs, known=domain.variables + domain.metas)
+    n_given, test_data = len(test_data.domain.attributes), match(absent)
+    # Only the choice "zero" adds the absent columns, which is how their names are found.
+    filled = match("zero") if absent == "missing" else test_data
+    notes = _on_absent_columns([v.name for v in filled.domain.attributes[n_given:]], test_data, task)
     test = transformed(test_data, domain, task.marks.views)
     for name in targets:
         given = labels(values_of(test_data, test_data.domain[name])).to_numpy()
@@ -71,24 +76,49 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
         copies=extended(train.copies, fresh),
     )
     check_no_training_rows(data.features, table.ids, len(train))
-    data = replace(data, features=_without_dead_views(data.features, task))
-    return replace(task, data=data, table=table, rows=np.arange(len(table))), Fold(
-        np.arange(len(train)), fresh
+    features, dead_notes = _without_dead_views(data.features, task)
+    task = replace(
+        task,
+        data=replace(data, features=features),
+        table=table,
+        rows=np.arange(len(table)),
+        test_notes=(*notes, *(f"In the test data: {note}" for note in dead_notes)),
     )
+    return task, Fold(np.arange(len(train)), fresh)
 
 
-def _without_dead_views(features: Features, task: Task) -> Features:
+def _on_absent_columns(names: list[str], test_data: Table, task: Task) -> list[str]:
+    """Say how many columns of each view the test data lacked, and what they were counted as."""
+    # A category has no zero unless one of its values is named so.
+    zeros = {n for n in names if n in test_data.domain and not np.isnan(test_data.get_column(n)).all()}
+    notes = []
+    for way, some in (("zero", zeros), ("missing", set(names) - zeros)):
+        shares = [
+            f"{count} of {len(columns)} in '{view}'"
+            for view, columns in task.marks.views.items()
+            if (count := len(some.intersection(columns)))
+        ]
+        if some:
+            where = f" ({listed(shares)})" if shares else ""
+            verb = "was" if len(some) == 1 else "were"
+            notes.append(
+                f"The test data lacked {counted(len(some), 'column')}{where}, which {verb} counted as {way}."
+            )
+    return notes
+
+
+def _without_dead_views(features: Features, task: Task) -> tuple[Features, list[str]]:
     """Blank the test rows' views that the trained model would count as absent, and warn as it does."""
     profile = Profile.fit(task.data, _innermost_views(task.stack))
     if not (dead := profile.dead_rows(features)):
-        return features
-    for note in dead_view_notes(dead):
+        return features, []
+    for note in (notes := dead_view_notes(dead)):
         warnings.warn(note, ViewWarning, stacklevel=2)
     assert isinstance(features, TableFeatures)
     cells = np.array(dense(features.numbers))  # only dense training data has dead views
     for view, rows in dead.items():
         cells[np.ix_(rows, profile.never_zero[view])] = np.nan
-    return replace(features, native=cells)
+    return replace(features, native=cells), notes
 
 
 def _innermost_views(stack: Stack) -> dict[str, list[int]]:
@@ -114,7 +144,7 @@ def _unweighted(table: Table) -> Table:
 
 
 def _with_test_groups(task: Task, both: Table, test: Table) -> tuple[Table, np.ndarray]:
-    """The table with the test rows' subjects, whom the training column does not know; and their codes."""
+    """Return the table with the test rows' subjects added to the subject column, and those rows' codes."""
     name, domain = task.marks.group, both.domain
     theirs, ours = (labels(values_of(table, table.domain[name])) for table in (test, task.table[task.rows]))
     subjects = [*dict.fromkeys([*ours, *theirs])]
@@ -142,5 +172,8 @@ def _test_times(task: Task, test: Table) -> np.ndarray:
         return np.zeros(len(test))
     times = test.get_column(task.marks.time)
     if split_time(task.data) is not None and (times <= task.data.time.max()).any():
-        raise ValueError(f"By '{task.marks.time}', some test rows are not later than all the training rows.")
+        raise ValueError(
+            f"Some test rows are not later in '{task.marks.time}' than all the training rows. Test on later "
+            "rows, or unset the Time in View Splitter."
+        )
     return np.nan_to_num(times, nan=np.inf)

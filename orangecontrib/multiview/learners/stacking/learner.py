@@ -24,16 +24,19 @@ from ..data.training import Training, located_views, readable
 from ..views.assignment import columns_of_table, named_views, reserved_columns
 from ..views.marks import Marks, marks_of
 from ..views.remembered import Remembered
+from ..views.survival import check_follow_up
 from .model import MultiViewStackingModel
 from .survival import SurvivalStackingModel
 
 
 @dataclass(frozen=True)
 class Task(Training):
-    """With the stack to fit."""
+    """The training data, with the stack to fit on it."""
 
     stack: Stack
     seed: int
+    #: Sentences on what separate test data lacked, and on what took its place.
+    test_notes: tuple[str, ...] = ()
 
 
 class MultiViewStackingLearner(EngineLearner):
@@ -51,7 +54,7 @@ class MultiViewStackingLearner(EngineLearner):
     preprocessors : preprocessor or list, default=None
         They are fitted on each view inside each fold, ahead of the learners' own.
     remembered : Remembered, default=None
-        Views, group and time to use where the training table has no marks. The widget sets it.
+        The views, subject and time to use where the training table has no marks. The widget sets it.
     known_subjects : {"warn", "error", "allow"}, default="warn"
         What the model does when it is given rows with targets from subjects that it was trained on,
         as in cross-validation with random folds. The widget sets "error".
@@ -149,6 +152,7 @@ class MultiViewStackingLearner(EngineLearner):
             partial(adapt_for_survival if survival else adapt, domain=domain),
             lambda trainer: Preprocessing(trainer, preprocessors) if preprocessors else trainer,
         )
+        check_follow_up(table, marks.group, marks.time, {domain.attributes[i].name for i in used})
         return Task(**vars(Training.of(table, marks, used)), stack=stack, seed=seed_from(self.random_state))
 
     def marks_for(self, data: Table) -> Marks:
@@ -166,7 +170,7 @@ class MultiViewStackingLearner(EngineLearner):
         return marks
 
     def _settings(self, views: Mapping[str, Any]) -> Settings:
-        """Without the learners of remembered views that this table lacks: those are no misspellings."""
+        """Drop the learners of remembered views that this table lacks, which would pass for misspellings."""
         settings = Settings.of(self)
         if self.remembered is None or not isinstance(self.learners, Mapping):
             return settings

@@ -130,6 +130,15 @@ class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
         return inspection.fitted_members(self.stack)
 
     @property
+    def used_folds(self) -> bool:
+        """Whether the stack made folds for any learner. Auto and forests can hold rows out by themselves."""
+        stack, rows = self.stack, self.stack.held_out.data.select(())
+        return any(
+            method != member.trainer.shortcut(rows.take(np.flatnonzero(known)))
+            for member, method, known in zip(stack.members, stack.methods, stack.held_out.known, strict=True)
+        )
+
+    @property
     def weighted_learners(self) -> list[str]:
         """The names of the views' learners that were told to weigh or balance the classes."""
         return list(dict.fromkeys(trainer.name for trainer in asking_for_weights(self.stack.members)))

@@ -87,9 +87,12 @@ class SurvivalStackingModel(MultiViewStackingModel, _RiskModel):
         Returns
         -------
         groups : ndarray of shape (n_samples,)
+            A row that lacks every view gets -1.
         """
-        return stacking.risk_groups(self.stack.combinations, self(data), n_groups)
+        return stacking.predict_risk_groups(self.stack, self.features_of(data), n_groups)
 
     def _with_predictions(self, data: Table, predicted: dict[str, np.ndarray]) -> Table:
-        groups = stacking.risk_groups(self.stack.combinations, [*predicted.values()][-1][:, 0], 2)
+        *by_view, risks = (each[:, 0] for each in predicted.values())
+        groups = stacking.risk_groups(self.stack.combinations, risks, 2)
+        groups = np.where(np.isnan(by_view).all(axis=0), np.nan, groups)
         return with_risk_groups(super()._with_predictions(data, predicted), groups, 2)

@@ -9,7 +9,13 @@ from Orange.data import DiscreteVariable, Table, Variable
 from ...core.data.spellings import match_categories
 from ...core.data.text import FEW_CATEGORIES, label
 from ...core.exceptions import quoted
-from ...core.survival.names import endpoint_pairs, is_about_survival, is_follow_up_name, likely_event_value
+from ...core.survival.names import (
+    endpoint_pairs,
+    is_about_survival,
+    is_follow_up_name,
+    is_medical_event_name,
+    likely_event_value,
+)
 from ...core.survival.outcomes import check_durations
 from ..data import cells
 from ..data.matching import translated, with_columns
@@ -127,7 +133,10 @@ def endpoint_columns(data: Table, names: SurvivalColumns) -> dict[str, tuple[Var
 def _event_column(data: Table, names: SurvivalColumns) -> tuple[Variable, np.ndarray]:
     variable, codes = cells.as_classes(data, data.domain[names.event])
     if len(variable.values) > FEW_CATEGORIES:
-        raise ValueError(f"The event '{names.event}' has {len(variable.values)} values. Is it the duration?")
+        raise ValueError(
+            f"The event '{names.event}' has {len(variable.values)} values, but it should only say whether "
+            "the event happened. Is it the duration?"
+        )
     given = likely_value(data, names.event) if names.value is None else names.value
     if given is None:
         raise ValueError(f"Choose which value of '{names.event}' is the event: {quoted(variable.values)}.")
@@ -163,6 +172,37 @@ def with_endpoints_of(data: Table, endpoints: Endpoints) -> tuple[Table, list[st
     return table, [each for each in own if each not in meanings]
 
 
+def check_follow_up(data: Table, group: str | None, time: str | None, features: Collection[str]) -> None:
+    """Refuse an event as the target while its follow-up time is the rows' time or a feature.
+
+    The follow-up ends with the event, so it is part of the outcome. Renaming the column overrules this.
+    """
+    target = data.domain.class_var
+    if target is None or not is_about_survival(target.name):
+        return
+    for duration in (duration for duration, event in named_pairs(data) if event == target.name):
+        is_sure = is_follow_up_name(duration) or is_medical_event_name(target.name)
+        # With subjects, it can be the time of a visit. A log with a "time" and a "status" is in time order.
+        if duration == time and not group and (is_sure or not _is_in_order(data, duration)):
+            role, otherwise = "is set as the Time", "the date of each row"
+        elif duration in features and is_sure:
+            role, otherwise = "is a feature", "known before the outcome"
+        else:
+            continue
+        raise ValueError(
+            f"'{duration}' {role}, but it looks like the follow-up time of the target '{target.name}', so "
+            f"the scores would mislead. In View Splitter, choose '{duration}' as the Duration and "
+            f"'{target.name}' as the Event. If '{duration}' really is {otherwise}, give it another name in "
+            "Edit Domain."
+        )
+
+
+def _is_in_order(data: Table, name: str) -> bool:
+    """Whether a column only rises, or only falls, down the file. The IDs undo any shuffling by a sampler."""
+    steps = np.diff(data.get_column(name)[np.argsort(data.ids, kind="stable")].astype(float))
+    return not ((steps > 0).any() and (steps < 0).any())
+
+
 def notes_on_follow_up(data: Table, time: str | None, features: Collection[str]) -> list[str]:
     """Return sentences on a follow-up time, or another outcome, whose role makes the scores wrong."""
     targets = [variable.name for variable in data.domain.class_vars]
@@ -183,8 +223,8 @@ def notes_on_follow_up(data: Table, time: str | None, features: Collection[str])
             notes.append(f"The target '{censored[0]}' looks like a follow-up time, which may be censored.")
     if time in suspects:
         notes.append(
-            f"'{time}' is set as the time, but looks like a follow-up time, so scores would mislead."
+            f"'{time}' is set as the time, but looks like a follow-up time, so the scores would mislead."
         )
     if leaks := [name for name in used if name in suspects and name != time]:
-        notes.append(f"Used as a feature, but looks like a follow-up time or an outcome: {quoted(leaks)}.")
+        notes.append(f"A feature looks like a follow-up time or an outcome: {quoted(leaks)}.")
     return [*notes[:-1], notes[-1] + advice] if notes else []

@@ -68,8 +68,21 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
             # As the widget's child, the task would keep its result and its data for as long as the widget.
             self.task.setParent(None)
 
+    def continue_in_background(self, status: str) -> None:
+        """Let the widgets downstream start while the work goes on.
+
+        The canvas runs one widget at a time, and takes a progress bar to mean that the widget is running.
+        """
+        self.progressBarFinished()
+        self.setInvalidated(False)
+        self.setStatusMessage(status)
+
+    def progressBarSet(self, value: float) -> None:
+        if self.processingState:  # or work in the background would bring the bar back
+            super().progressBarSet(value)
+
     def on_partial_result(self, result: Any) -> None:
-        """Show what work that is a generator has so far."""
+        """Show a result that the work yielded before its end."""
 
     def on_exception(self, ex: Exception) -> None:
         if isinstance(ex, ValueError):
@@ -87,7 +100,7 @@ class ComputingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
             f"'{view}' is missing in {counted(count, 'row')}" for view, count in lacking.items() if count
         ]
         self.Information.missing_views(
-            f"{'; '.join(parts)}. Such rows use the views they have.", shown=bool(parts)
+            f"{'; '.join(parts)}. Such rows are predicted from their other views.", shown=bool(parts)
         )
 
     def onDeleteWidget(self) -> None:

@@ -18,8 +18,8 @@ class SubjectsSwitch:
     def __init__(self, owner: Any, changed: Callable[[], None]) -> None:
         self.owner = owner
         tooltip = (
-            "Random folds put a subject's rows on both sides, so Test and Score stops with an error.\n"
-            "Tick this only if the model will be used on the very subjects that it was trained on."
+            "Test and Score stops with an error if its folds test a subject that was also in training.\n"
+            "Tick this only if the model will be used on the same subjects that it was trained on."
         )
         gui.checkBox(
             owner.controlArea, owner, "allow_known_subjects", SWITCH, callback=changed, tooltip=tooltip

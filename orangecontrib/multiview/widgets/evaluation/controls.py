@@ -34,7 +34,8 @@ class NameBox(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.owner, self.setting, self.nothing, self.changed = owner, setting, nothing, changed
         self.activated.connect(self._store)
-        gui.vBox(owner.controlArea, title).layout().addWidget(self)
+        self.frame = gui.vBox(owner.controlArea, title)
+        self.frame.layout().addWidget(self)
         self.offer([])
 
     def offer(self, names: Sequence[str]) -> None:
@@ -57,7 +58,7 @@ def add_sampling_controls(widget: Any, changed: Callable[[], None]) -> None:
     widget.sampling_box = ChoiceBox(box, widget, "sampling", SAMPLINGS, changed)
     gui.spin(box, widget, "k", AUTOMATIC, 100, label="Folds:", **spin)
     widget.controls.k.setSpecialValueText("Auto")
-    widget.controls.k.setToolTip("Auto is ten folds, and fewer beyond 30,000 rows.")
+    widget.controls.k.setToolTip("Auto makes ten folds, or fewer if there are more than 30,000 rows.")
     gui.spin(box, widget, "repeats", 2, 100, label="Repeats:", **spin)
     widget.absent_frame, widget.absent_box = add_absent_box(widget, changed)
 
@@ -66,9 +67,13 @@ def add_question_controls(widget: Any, changed: Callable[[], None]) -> None:
     """Add the controls whose change needs no new fit."""
     widget.class_box = NameBox(widget, "Target class", "target_class", "(Average over classes)", changed)
     widget.baseline_box = NameBox(widget, "Baseline view", "baseline", "(None)", changed)
-    widget.baseline_box.setToolTip("Do the other views add anything to this one?")
+    widget.baseline_box.setToolTip(
+        "Choose a view that you would have anyway, such as the clinical data.\n"
+        "The verdict then says whether the other views add anything to it."
+    )
     box = gui.vBox(widget.controlArea, "Chance")
-    gui.checkBox(box, widget, "test_chance", "Test against chance", callback=changed)
+    tooltip = "Shuffle the targets many times, to see how good a result luck alone can give."
+    gui.checkBox(box, widget, "test_chance", "Test against chance", callback=changed, tooltip=tooltip)
     spin = {"label": "Permutations:", "callback": changed, "alignment": Qt.AlignRight}
     gui.spin(box, widget, "permutations", 20, MOST_PERMUTATIONS, 100, **spin)
 

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from AnyQt.QtGui import QColor
+from AnyQt.QtWidgets import QTabBar
 
 from ...core.evaluation import sentences
+from ...core.evaluation.comparison import BestSubset
 from ...core.evaluation.intervals import Estimates
 from ...core.evaluation.sentences import on_risk_groups
-from ...core.exceptions import numbered
+from ...core.exceptions import counted, numbered
 from ...core.stacking.build import ALL_VIEWS
 from ...core.targets import Score
 from ...learners.data.survival import endpoints_of
@@ -23,9 +25,12 @@ from ..plots.survival import draw_survival
 from ..plots.view import Drawing
 
 TITLES = ("Scores", "Contributions", "Fewer views", "By class", "Agreement", "By subject")
+BY_SUBJECT = TITLES.index("By subject")
 RISK_GROUPS = "Risk groups"
 RISK_COLOURS = (QColor("#2166AC"), QColor("#D6404D"))
-MOST_VIEWS_IN_SIGHT, MOST_VIEWS_NAMED = 4, 3
+MOST_VIEWS_IN_SIGHT = 4
+#: A longer list of views is described by how it differs from the list above it.
+MOST_CHARACTERS_LISTED = 60
 
 
 class Page(NamedTuple):
@@ -51,9 +56,20 @@ def scores_for(evaluation: ViewEvaluation | None, title: str) -> list[str]:
     return list(dict.fromkeys(deciding + evaluation.score_names))
 
 
-def title_for(evaluation: ViewEvaluation | None, title: str) -> str:
-    """What one of `TITLES` is called. Survival has no classes, and shows its risk groups in their place."""
-    return RISK_GROUPS if title == "By class" and evaluation and evaluation.risks else title
+def title_for(evaluation: ViewEvaluation, title: str) -> str:
+    """What one of `TITLES` is called. Where the target has no classes, another page stands in By class."""
+    if title != "By class" or evaluation.results.domain.has_discrete_class:
+        return title
+    return RISK_GROUPS if evaluation.risks else "By range"
+
+
+def show_tabs(tabs: QTabBar, evaluation: ViewEvaluation) -> None:
+    """Name the tabs for this kind of target, and hide By subject if there are no subjects."""
+    for index, title in enumerate(TITLES):
+        tabs.setTabText(index, title_for(evaluation, title))
+    if evaluation.by_group is None and tabs.currentIndex() == BY_SUBJECT:
+        tabs.setCurrentIndex(0)
+    tabs.setTabVisible(BY_SUBJECT, evaluation.by_group is not None)
 
 
 def page_of(
@@ -71,9 +87,13 @@ def page_of(
         "By subject": (evaluation.by_group, "the subject's rows"),
     }[title]
     if breakdown is None:
-        return Page("Choose the subject in View Splitter to see each subject's scores.")
+        return Page("")
     drawing = partial(draw_heat_map, breakdown, _model_colours(evaluation), chosen)
-    return Page(f"{breakdown.title}. Click a cell to send {hint}.", drawing, breakdown)
+    caption = "Darker cells are better." if breakdown.score else "Darker cells show more agreement."
+    if title == "Agreement" and not classes:
+        scale = "the stack's risks" if evaluation.risks else "the target"
+        caption += f" Two predictions agree if they are within half a standard deviation of {scale}."
+    return Page(f"{caption} Click a cell to send {hint}.", drawing, breakdown)
 
 
 def _risk_groups(evaluation: ViewEvaluation) -> Page:
@@ -83,8 +103,8 @@ def _risk_groups(evaluation: ViewEvaluation) -> Page:
     curves = {f"{groups.names[code]} risk": groups.outcomes[groups.codes == code] for code in codes}
     colours, test = [RISK_COLOURS[code] for code in codes], on_risk_groups(groups)
     caption = (
-        "Kaplan-Meier curves of the held-out rows. Each is of high risk if the stack puts it above the "
-        "median of its training rows. Ticks are censored rows."
+        "Kaplan-Meier curves of the held-out rows. A row has a high risk if the stack puts it above the "
+        "median risk of the training rows. A tick on a curve is a censored row."
     )
     return Page(caption, partial(draw_survival, curves, colours, endpoints.duration.name, test))
 
@@ -103,11 +123,22 @@ def _page(caption: str, labels: list[str], colours: list[QColor], *panels: Panel
     return Page(f"{caption} Lines are 95% intervals.", partial(draw_intervals, labels, colours, panels))
 
 
+def _axis_title(score: Score) -> str:
+    name = score.phrase.removeprefix("the ")
+    return f"{name[0].upper()}{name[1:]}{'' if score.higher_is_better else ' (lower is better)'}"
+
+
+def _lowered(text: str) -> str:
+    return text[0].lower() + text[1:]
+
+
 def _scores(evaluation: ViewEvaluation, score: Score) -> Page:
     found, order, colours = evaluation.comparison, listing(evaluation), _model_colours(evaluation)
     labels = [evaluation.results.learner_names[position] for position in order]
-    panel = _panel(score.name, map(found.scores.get, labels), score, guessing=found.chance[score.name])
-    caption = f"{evaluation.method}, the same for every model. {found.scoring.target.describe_scores()}"
+    panel = _panel(
+        _axis_title(score), map(found.scores.get, labels), score, guessing=found.chance[score.name]
+    )
+    caption = f"Every model was tested alike: {_lowered(evaluation.method)}. {found.scoring.target.describe_scores()}"
     caption = f"{caption.strip()} {sentences.on_present_views(found)}"
     return _page(caption.strip(), labels, [colours[position] for position in order], panel)
 
@@ -117,28 +148,43 @@ def _contributions(evaluation: ViewEvaluation, score: Score) -> Page:
     labels = list(found.unique)
     unique: list[Estimates | None] = list(found.unique.values())
     caption = (
-        f"In {score.phrase}. Unique is what is lost without the view. Shapley is its fair share of the gain."
+        "Unique is what is lost when only that view is dropped. Shapley is the view's fair share of the gain "
+        "over guessing. Further right is better."
     )
     if found.all_views:
         labels, unique = numbered([*labels, ALL_VIEWS]), [*unique, found.all_views]
-        caption += " All views is what Auto adds by seeing them together."
+        caption += " 'All views' is the gain from also running Auto on the columns of all views together."
     panels = (
-        _panel(f"Unique, in {score.phrase}", unique, score, from_zero=True),
-        _panel(f"Shapley, in {score.phrase}", map(found.shapley.get, labels), score, from_zero=True),
+        _panel(f"Unique gain in {score.phrase}", unique, score, from_zero=True),
+        _panel(f"Shapley gain in {score.phrase}", map(found.shapley.get, labels), score, from_zero=True),
     )
     return _page(caption, labels, colours[: len(labels)], *panels)
 
 
+def subset_labels(subsets: list[BestSubset]) -> list[str]:
+    """Name the best subset of each size, and say if some folds chose another."""
+    labels, every = [], subsets[-1].views
+    for above, subset in zip([[], *(each.views for each in subsets)], subsets, strict=False):
+        names = ", ".join(subset.views)
+        if subset.views == every and above:
+            names = "all"
+        elif len(names) > MOST_CHARACTERS_LISTED and above:
+            added = [view for view in subset.views if view not in above]
+            ways = [names, f"all but {', '.join(view for view in every if view not in subset.views)}"]
+            names = min(ways + [f"those above and {added[0]}"] * (len(added) == 1), key=len)
+        share = f" (in {subset.share:.0%} of the folds)" * (subset.share < 1)
+        labels.append(f"{counted(len(subset.views), 'view')}: {names}{share}")
+    return labels
+
+
 def _fewer_views(evaluation: ViewEvaluation, score: Score) -> Page:
     found = evaluation.comparison
-    labels = [
-        f"{size}: {names}" if size <= MOST_VIEWS_NAMED else f"{size}: with {added}"
-        for size, (names, added) in enumerate(evaluation.best_subsets.metas, start=1)
-    ]
-    title, rows = score.phrase[0].upper() + score.phrase[1:], [subset.scores for subset in found.best_subsets]
+    labels, rows = subset_labels(found.best_subsets), [subset.scores for subset in found.best_subsets]
     caption = (
-        f"{evaluation.advice(score.name)} Each fold picks the best views on its training rows; "
-        "the usual pick is named."
+        f"{evaluation.advice(score.name)} Each fold chooses the best views on its own training rows, and "
+        "the plot names the most common choice."
     )
-    panel = _panel(title, rows, score, guessing=found.chance[score.name])
+    if found.all_views:
+        caption += " Auto on all views together is left out here, so the last row can differ from the stack."
+    panel = _panel(_axis_title(score), rows, score, guessing=found.chance[score.name])
     return _page(caption, labels, [NEUTRAL] * len(labels), panel)

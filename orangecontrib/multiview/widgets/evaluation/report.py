@@ -1,6 +1,6 @@
 """The report of Per-View Evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from ...learners.evaluation import ViewEvaluation
@@ -13,23 +13,22 @@ def report(
     widget: ComputingWidget,
     evaluation: ViewEvaluation,
     learner: object,
-    absent: str,
+    findings: Sequence[str],
+    notes: Sequence[str],
     pages: Mapping[str, Page],
 ) -> None:
     """Report the findings, every score with its interval, every plot, and the Methods paragraph."""
-    settings = [
-        ("Learner", learner or "Auto"),
-        ("Sampling", evaluation.method),
-        ("Absent columns", absent),
-        ("Verdict", " ".join(evaluation.findings)),
-        ("Note", " ".join(evaluation.notes)),
-    ]
-    widget.report_text_items("Settings", settings)
+    widget.report_text_items("Settings", [("Learner", learner or "Auto"), ("Tested by", evaluation.method)])
+    _paragraphs(widget, "Findings", [*findings, *notes])
     for number, table in enumerate(report_tables(evaluation)):
         widget.report_text_table("" if number else "Scores, with 95% intervals", *table)
     for title, page in pages.items():
         if page.drawing is not None:
             widget.report_drawing(title, page.drawing, page.caption.partition(" Click")[0])
-    widget.report_name("Methods")
-    for line in filter(None, evaluation.methods.splitlines()):
-        widget.report_raw(f"<p>{escape(line)}</p>")
+    _paragraphs(widget, "Methods", evaluation.methods.splitlines())
+
+
+def _paragraphs(widget: ComputingWidget, title: str, texts: Sequence[str]) -> None:
+    widget.report_name(title)
+    for text in filter(None, texts):
+        widget.report_raw(f"<p>{escape(text)}</p>")

@@ -95,7 +95,7 @@ class HeatMap(QGraphicsItem):
 def draw_heat_map(
     breakdown: Breakdown, colours: Sequence[QColor], chosen: tuple[int, int] | None, canvas: Canvas
 ) -> None:
-    """A row for each model, beside its name and colour."""
+    """Draw a row for each model beside its name and colour, under a heading that names the values."""
     labels = breakdown.results.learner_names
     left = canvas.width_of(labels) + 26
     for row, (label, colour) in enumerate(zip(labels, colours, strict=True)):
@@ -105,3 +105,4 @@ def draw_heat_map(
     item = HeatMap(breakdown, chosen, canvas.width - left, canvas)
     item.setPos(left, 0)
     canvas.scene.addItem(item)
+    canvas.text(breakdown.heading, left, -item.header_height - canvas.row_height / 2, whole=True)

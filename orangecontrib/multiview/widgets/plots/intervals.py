@@ -68,8 +68,10 @@ def draw_intervals(
 
     With `selected`, a click on a row chooses its label.
     """
+    numbers = max(canvas.metrics.horizontalAdvance(text) for panel in panels for text in [*panel.texts, ""])
+    narrowest = NARROWEST_AXIS + 48 + numbers
+    canvas.longest_label = max(canvas.longest_label, numbers + 1, canvas.width - len(panels) * narrowest - 12)
     left = canvas.width_of(labels) + 12
-    narrowest = NARROWEST_AXIS + 48 + max(canvas.width_of(panel.texts) for panel in panels)
     width = max(narrowest, (canvas.width - left) / len(panels))
     heights = [(row + 2) * canvas.row_height for row in range(len(labels))]
     for label, y in zip(labels, heights, strict=True):

@@ -21,14 +21,14 @@ def draw_survival(
 ) -> None:
     """Draw a curve for each named group of outcomes. A tick on it is a censored row."""
     end = max(y["duration"].max() for y in groups.values()) or 1
-    left = canvas.width_of([*groups, "At risk"]) + 50
+    left = canvas.width_of([*groups]) + 50
     right, top = max(NARROWEST, canvas.width - 20), canvas.row_height * 1.2
     bottom = top + HEIGHT
 
     def point(time: float, survival: float) -> QPointF:
         return QPointF(left + (right - left) * time / end, bottom - HEIGHT * survival)
 
-    canvas.text("Share without the event", left, 0, whole=True)
+    canvas.text("Survival probability", left, 0, whole=True)
     canvas.text(note, right, 0, 1, whole=True)
     for share in np.linspace(0, 1, 6):
         height = point(0, share).y()
@@ -38,7 +38,7 @@ def draw_survival(
     for tick in ticks:
         canvas.text(f"{tick:g}", point(tick, 0).x(), bottom + canvas.row_height * 0.6, 0.5)
     canvas.text(unit, (left + right) / 2, bottom + canvas.row_height * 1.4, 0.5)
-    canvas.text("At risk", 0, bottom + canvas.row_height * 1.9)
+    canvas.text("Number at risk", 0, bottom + canvas.row_height * 1.9)
 
     for number, ((name, y), colour) in enumerate(zip(groups.items(), colours, strict=True)):
         curve, path, marks = kaplan_meier(y), QPainterPath(point(0, 1)), QPainterPath()

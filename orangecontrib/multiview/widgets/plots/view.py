@@ -1,6 +1,7 @@
 """The view that shows a plot, and the pen that plots draw with."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any, TypeAlias
 
 from AnyQt.QtCore import QEvent, QRectF, Qt
@@ -9,7 +10,7 @@ from AnyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette, QPen
 from AnyQt.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 MARGIN = 10
-LONGEST_LABEL = 230  # on the screen; saved plots and reports have whole labels
+LONGEST_LABEL = 230  # on the screen, unless a plot has more room; saved plots have whole labels
 SAVED_WIDTH = 800
 
 
@@ -25,19 +26,22 @@ class Canvas:
         self.faint.setAlpha(45)
         self.metrics = QFontMetricsF(font)
         self.row_height = self.metrics.height() + 9
+        self.longest_label: float = LONGEST_LABEL
 
     def short(self, label: str) -> str:
         """The label, cut to a width that leaves room for the plot."""
-        return self.metrics.elidedText(label, Qt.ElideMiddle, LONGEST_LABEL) if self.shorten else label
+        return self.metrics.elidedText(label, Qt.ElideMiddle, self.longest_label) if self.shorten else label
 
     def width_of(self, labels: list[str]) -> float:
-        """Of the longest, once shortened."""
+        """The width of the longest label, once it is shortened."""
         return max((self.metrics.horizontalAdvance(self.short(label)) for label in labels), default=0)
 
     def text(self, label: str, x: float, y: float, anchor: float = 0, *, whole: bool = False) -> Any:
         """Plain text, centred on `y`. `anchor` is 0 to begin at `x`, 0.5 to centre, 1 to end there."""
         item = self.scene.addSimpleText(label if whole else self.short(label), self.font)
         item.setBrush(self.ink)
+        if item.text() != label:
+            item.setToolTip(f"<span>{escape(label)}</span>")
         item.setPos(x - anchor * item.boundingRect().width(), y - item.boundingRect().height() / 2)
         return item
 

@@ -21,8 +21,8 @@ _NUMBERS = {
     "k": ("Folds:", 2, 100, "", ("auto", "kfold", "repeated", "time")),
     "repeats": ("Repeats:", 2, 100, "", ("repeated",)),
     "holdout_percent": ("Rows held out (%):", 1, 99, "", ("holdout",)),
-    "min_train_size": ("First training rows:", 0, 10**8, "auto", ("time",)),
-    "max_train_size": ("Window (rows):", 0, 10**8, "grows", ("time",)),
+    "min_train_size": ("Fewest training rows:", 0, 10**8, "auto", ("time",)),
+    "max_train_size": ("Most training rows:", 0, 10**8, "all", ("time",)),
     "test_set_size": ("Rows in a fold:", 0, 10**8, "auto", ("time",)),
     "offset": ("Rows skipped:", 0, 10**8, "", ("time",)),
 }
@@ -35,6 +35,11 @@ class BlendingBox:
         self.owner, self.changed = owner, changed
         box = gui.vBox(owner.controlArea, "Hold rows out by")
         self.way_box = ChoiceBox(box, owner, "blending", WAYS, self._on_changed)
+        self.way_box.setToolTip(
+            "The combiner learns from predictions for rows that the views' learners did not train on.\n"
+            "Automatic keeps subjects whole, follows a time column, and makes as few fits as it can."
+        )
+        self.needs_folds = True
         self.controls: dict[str, Any] = {}
         self.rows: list[tuple[QWidget, tuple[str, ...]]] = []
         for setting, (label, least, greatest, special, ways) in _NUMBERS.items():
@@ -65,8 +70,18 @@ class BlendingBox:
         for row, ways in self.rows:
             row.setVisible(self.owner.blending in ways)
 
+    def show_need_for_folds(self, needs_folds: bool) -> None:
+        """Disable Folds while every learner holds rows out by itself."""
+        self.needs_folds = needs_folds or self.owner.blending != "auto"
+        row = self.controls["k"].parentWidget()
+        row.setEnabled(self.needs_folds)
+        row.setToolTip(
+            "" if self.needs_folds else "These learners hold rows out by themselves, without folds."
+        )
+
     def _on_changed(self) -> None:
         self._show_rows()
+        self.show_need_for_folds(True)
         self.changed()
 
     @property
@@ -91,7 +106,7 @@ class BlendingBox:
         numbers = [
             (entry[0].rstrip(":") + ", where needed" * (way == "auto"), self.controls[name].text())
             for name, entry in _NUMBERS.items()
-            if way in entry[-1]
+            if way in entry[-1] and self.needs_folds
         ]
         return [
             ("Held out by", WAYS[way]),

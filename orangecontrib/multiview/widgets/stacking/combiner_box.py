@@ -10,6 +10,7 @@ from Orange.widgets import gui
 
 from ...core.adapters.class_weight import BALANCED
 from ...core.exceptions import counted
+from ...core.survival.stacking import SURVIVAL_COMBINERS
 from ..common.choices import ChoiceBox
 from ..common.column_picker import ColumnPicker
 
@@ -20,7 +21,7 @@ COMBINERS = {
     "class-weights": "Weights by class",
     "calibrated-weights": "Calibrated weights",
     "calibrated-class-weights": "Calibrated weights by class",
-    "layered": "Layered (mix of the four)",
+    "layered": "Layered (mixes the four above)",
     "sparse": "Sparse (drops useless views)",
 }
 META_FEATURES = {
@@ -37,14 +38,16 @@ class CombinerBox:
         self.owner, self.changed = owner, changed
         self.meta_learner: Learner | None = None
         self.features: list[str] = []
-        self.has_classes = True  # as far as is known
+        self.has_classes, self.is_survival = True, False  # as far as is known
         box = gui.vBox(owner.controlArea, "Combine the views by")
         self.combiner_box = ChoiceBox(box, owner, "combiner", COMBINERS, changed)
         self.meta_label = QLabel(textFormat=Qt.PlainText)
         box.layout().addWidget(self.meta_label)
         self.meta_features_box = ChoiceBox(box, owner, "meta_features", META_FEATURES, changed)
         self.pass_button = gui.button(box, owner, "", callback=self._pick_columns, autoDefault=False)
-        gui.checkBox(box, owner, "all_views", "Also run Auto on all views together", callback=changed)
+        tooltip = "Adds a learner that sees the columns of every view, and so can learn how views interact."
+        title = "Also run Auto on all views together"
+        gui.checkBox(box, owner, "all_views", title, callback=changed, tooltip=tooltip)
         tooltip = "Decide as if all classes were equally common. A rare class is then found more often."
         self.balance_check = gui.checkBox(
             box, owner, "balanced", "Balance the classes", callback=changed, tooltip=tooltip
@@ -54,7 +57,9 @@ class CombinerBox:
         """Show the controls that apply."""
         connected = self.meta_learner is not None
         self.combiner_box.setVisible(not connected)
-        self.meta_label.setText(f"{self.meta_learner}, which is given")
+        for row, name in enumerate(COMBINERS):
+            self.combiner_box.model().item(row).setEnabled(not self.is_survival or name in SURVIVAL_COMBINERS)
+        self.meta_label.setText(f"{self.meta_learner}, which learns from")
         self.pass_button.setText(f"and {counted(len(self.passed), 'original column')}...")
         self.pass_button.setEnabled(bool(self.features))
         self.balance_check.setEnabled(self.has_classes)
@@ -69,7 +74,7 @@ class CombinerBox:
 
     @property
     def class_weight(self) -> str | None:
-        """The learner's."""
+        """The learner's parameter of this name."""
         return BALANCED if self.owner.balanced and self.has_classes else None
 
     @property
@@ -79,7 +84,7 @@ class CombinerBox:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The learner's."""
+        """The learner's parameters that say how the views are combined."""
         if self.meta_learner is None:
             return {"meta_learner": self.owner.combiner}
         return {
@@ -95,7 +100,7 @@ class CombinerBox:
             ("Combined by", self.title),
             ("Meta-features", given),
             ("Classes", self.class_weight and "Balanced"),
-            ("Passed through", ", ".join(self.passed)),
+            ("Original columns given to the meta-learner", ", ".join(self.passed)),
         ]
 
     def _pick_columns(self) -> None:

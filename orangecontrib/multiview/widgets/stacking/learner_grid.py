@@ -6,12 +6,30 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QStandardItem, QStandardItemModel
 from Orange.data import Table
 
+from ...core.stacking.build import ALL_VIEWS
+from ...learners.stacking.model import MultiViewStackingModel
+from ...learners.views.marks import Marks
 from ..common.colours import NEUTRAL, view_colours
 from ..common.tables import cell
 from .wiring import Wiring
 
 FIRST_LEARNER_COLUMN = 2
 _RESULTS = ("Score", "Weight", "Held out by")
+
+
+def hint(marks: Marks, learners: list[str], blending: str, model: MultiViewStackingModel | None) -> str:
+    """Return the text above the grid."""
+    if not marks.views:
+        return f"There are no views yet. Every view will get {', '.join(learners) or 'Auto'}."
+    text = "Tick the learners to run on each view. A view with no tick is left out."
+    if model is not None and model.stack.members[-1].spans and model.members[-1].weight > 0:
+        text += f" '{ALL_VIEWS}' reads the views' columns too, so a view with little weight may still matter."
+    if marks.group and marks.time and blending != "time":
+        text += (
+            f" Whole subjects are held out, and '{marks.time}' is not used for that. If the model is to "
+            "predict later rows of the same subjects, choose 'Time series' under 'Hold rows out by'."
+        )
+    return text
 
 
 class LearnerGrid(QStandardItemModel):

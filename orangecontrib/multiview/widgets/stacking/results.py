@@ -22,7 +22,7 @@ from .combiner_box import COMBINERS
 
 
 class Fit(NamedTuple):
-    """What needs data. The tables are outputs of the same names."""
+    """What is computed from the data. The tables are outputs of the same names."""
 
     model: MultiViewStackingModel | None = None
     meta_features: Table | None = None
@@ -30,6 +30,7 @@ class Fit(NamedTuple):
     member_weights: Table | None = None
     explanations: Table | None = None
     lacking: Mapping[str, int] = {}
+    used_folds: bool = True
     rules: Listing | None = None  # if the meta-learner is Knowledge Chunks
     combiners: Table | None = None
 
@@ -39,7 +40,7 @@ def fit_stack(learner: MultiViewStackingLearner, data: Table, progress: Progress
     model = learner(data, part_of(progress, 0, 0.6))
     rules = Listing.of(model.meta_model.predictor) if isinstance(model.meta_model, ChunkModel) else None
     fit = Fit(model, model.meta_features(), member_weights=model.member_weights_table(), rules=rules)
-    yield (fit := fit._replace(lacking=rows_lacking(model.original_data)))
+    yield (fit := fit._replace(lacking=rows_lacking(model.original_data), used_folds=model.used_folds))
     explanations = model.explain(progress_callback=part_of(progress, 0.6, 1))
     yield fit._replace(view_weights=model.weights_table(), explanations=explanations)
 
