@@ -21,6 +21,7 @@ from .common.base import ComputingWidget
 from .common.notes import show_notes
 from .common.tables import table_view
 from .evaluation.controls import AUTOMATIC, add_question_controls, add_sampling_controls, asked, show_controls
+from .evaluation.findings import FindingsBox, by_heading
 from .evaluation.pages import BY_SUBJECT, TITLES, Page, page_of, scores_for, show_tabs, title_for
 from .evaluation.report import report
 from .evaluation.score_table import show_table
@@ -71,7 +72,7 @@ class OWPerViewEvaluation(ComputingWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resize(1200, 640)
+        self.resize(1200, 660)
         self.data: Table | None = None
         self.test_data: Table | None = None
         self.learner: Learner | None = None
@@ -104,8 +105,7 @@ class OWPerViewEvaluation(ComputingWidget):
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
 
     def _add_pages(self) -> None:
-        self.verdict = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
-        self.verdict.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        self.verdict = FindingsBox()
         self.tabs = QTabBar(expanding=False, drawBase=False)
         for title in TITLES:
             self.tabs.addTab(title)
@@ -192,11 +192,9 @@ class OWPerViewEvaluation(ComputingWidget):
             outcome and (outcome.stack_first if self.stack_first else outcome.evaluation.results)
         )
 
-    def _findings(self) -> list[str]:
-        return self.evaluation.findings_in(self._score_of(TITLES[0])) if self.evaluation else []
-
     def _use_scores(self) -> None:
-        self.verdict.setText("\n".join(self._findings()))
+        evaluation = self.evaluation
+        self.verdict.show_findings(by_heading(evaluation, self._score_of(TITLES[0])) if evaluation else {})
         show_table(self.scores_model, self.evaluation, self._score_of(TITLES[0]))
         self.Outputs.contributions.send(
             self.evaluation and self.evaluation.contributions_in(self._score_of(TITLES[1]))
@@ -254,4 +252,10 @@ class OWPerViewEvaluation(ComputingWidget):
     def send_report(self) -> None:
         if outcome := self.outcome:
             pages = {title_for(outcome.evaluation, title): self._page(title) for title in TITLES}
-            report(self, outcome.evaluation, self.learner, self._findings(), outcome.notes, pages)
+            report(
+                self,
+                outcome.evaluation,
+                self.learner,
+                [*self.verdict.text().splitlines(), *outcome.notes],
+                pages,
+            )

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from AnyQt import sip
-from Orange.data import table_from_frame
 
 from orangecontrib import multiview
 from orangecontrib.multiview import estimators
@@ -11,6 +10,7 @@ from orangecontrib.multiview.widgets.owmultiviewpredictions import OWMultiViewPr
 from orangecontrib.multiview.widgets.owmultiviewstacking import OWMultiViewStacking
 from orangecontrib.multiview.widgets.owperviewevaluation import OWPerViewEvaluation
 
+from ...apis import as_table
 from ..common import timed
 from ..widgets import opened, run_until
 from .common import VIEWS, in_widget, study
@@ -53,8 +53,8 @@ def choose_baseline(widget):
 def features(n_rows):
     """For each feature: in the widget, in an Orange script, and in scikit-learn."""
     X, y = cohort(n_rows)
-    plain = table_from_frame(X.join(y), force_nominal=True)
-    data = multiview.assign_views(plain, VIEWS, duration="days", event="died")
+    plain = as_table(X.assign(days=y["days"]), np.where(y["died"], "dead", "alive"))
+    data = multiview.assign_views(plain, VIEWS, duration="days", event="y")
     model, in_script = timed(multiview.MultiViewStackingLearner(), data)
     estimator, in_scikit = timed(estimators.MultiViewStackingSurvival(VIEWS).fit, X, y)
     yield "Survival: stack", in_widget(OWMultiViewStacking, data), f"{in_script:.2f}", f"{in_scikit:.2f}"
@@ -79,8 +79,8 @@ def features(n_rows):
         choose_baseline,
         lambda widget: widget.controls.test_chance.click(),
     )
-    yield "Survival: evaluation", evaluation, seconds(multiview.evaluate_views, data), ""
-    yield "Survival: then a baseline view", baseline, "", ""
-    yield "Survival: then the test against chance", chance, "", ""
-    both = seconds(multiview.evaluate_views, data, baseline="survey", permutations=PERMUTATIONS)
-    yield "Survival: evaluation with both", "", both, ""
+    # A script asks all its questions in one call. The widget answers each further one from the same fits.
+    at_once = seconds(multiview.evaluate_views, data, baseline="survey", permutations=PERMUTATIONS)
+    yield "Survival: evaluation (in a script, with the next two)", evaluation, at_once, ""
+    yield "Survival: adding a baseline view", baseline, "", ""
+    yield "Survival: adding the test against chance", chance, "", ""

@@ -48,40 +48,54 @@ def _concordance(
     # In this order, an event is comparable with its fold's rows before the first that has its outcome.
     folds = np.zeros(len(y), np.intp) if folds is None else folds
     order = np.lexsort((y["event"], -y["duration"], folds))
-    folds = folds[order]
-    risks, y, as_earlier, as_later = risks[order], y[order], as_earlier[order], as_later[order]
-    firsts = np.where(np.r_[True, (y[1:] != y[:-1]) | (np.diff(folds) > 0)], np.arange(len(y)), 0)
-    events = np.flatnonzero(y["event"])
-    starts, ends = np.searchsorted(folds, folds[events]), np.maximum.accumulate(firsts)[events]
-    before = np.r_[0, np.cumsum(as_later)]
+    folds, risks, as_earlier, as_later = folds[order], risks[order], as_earlier[order], as_later[order]
+    event, duration = y["event"][order], y["duration"][order]
+    is_first = np.ones(len(y), bool)
+    is_first[1:] = (duration[1:] != duration[:-1]) | (event[1:] != event[:-1]) | (folds[1:] != folds[:-1])
+    events = np.flatnonzero(event)
+    starts = np.searchsorted(folds, folds[events])
+    ends = np.maximum.accumulate(np.arange(len(y)) * is_first)[events]
+    before = _sums_before(as_later)
     total = as_earlier[events] @ (before[ends] - before[starts])
     if not total > 0:
         return np.nan
     levels, ranks = np.unique(risks, return_inverse=True)
     lower = np.searchsorted(levels, risks[events] - TIED_RISKS)
     not_higher = np.searchsorted(levels, risks[events] + TIED_RISKS, side="right")
-    below = _weight_below(ranks, as_later, np.tile(starts, 2), np.tile(ends, 2), np.r_[lower, not_higher])
-    return float(np.tile(as_earlier[events], 2) @ below / 2 / total)
+    # A tie counts as half, which is the mean of counting it and of not counting it.
+    tied = np.flatnonzero(not_higher - lower > (np.bincount(ranks)[ranks[events]] == 1))
+    asked = np.concatenate([np.arange(len(events)), tied])
+    shares = np.ones(len(asked))
+    shares[tied] = shares[len(events) :] = 0.5
+    edges, limits = np.stack([starts, ends])[:, asked], np.concatenate([lower, not_higher[tied]])
+    return float((shares * as_earlier[events[asked]]) @ _weight_below(ranks, as_later, edges, limits) / total)
+
+
+def _sums_before(values: np.ndarray, dtype: type = float) -> np.ndarray:
+    """Return the running sums, starting with zero."""
+    sums: np.ndarray = np.zeros(len(values) + 1, dtype)
+    np.cumsum(values, out=sums[1:])
+    return sums
 
 
 def _weight_below(
-    ranks: np.ndarray, weights: np.ndarray, starts: np.ndarray, ends: np.ndarray, limits: np.ndarray
+    ranks: np.ndarray, weights: np.ndarray, edges: np.ndarray, limits: np.ndarray
 ) -> np.ndarray:
-    """Return, for each start, end and limit, the weight of the rows between whose rank is below the limit.
+    """Return, for each limit, the weight of the rows between its two `edges` whose rank is below it.
 
     This is a wavelet matrix, which takes n log n steps. For each bit from the highest, the rows whose rank
-    has a 0 there move to the front, and each question follows the rows that agree with its limit so far.
+    has a 0 there move to the front, and each pair of edges follows the rows that agree with its limit so far.
     """
-    totals = np.zeros(len(ends))
+    totals = np.zeros(len(limits))
     for bit in reversed(range(int(max(ranks.max(), limits.max())).bit_length())):
-        is_low, limit_is_high = (ranks >> bit) & 1 == 0, (limits >> bit) & 1 == 1
-        n_low, low_weight = np.r_[0, np.cumsum(is_low)], np.r_[0, np.cumsum(weights * is_low)]
-        totals += limit_is_high * (low_weight[ends] - low_weight[starts])
-        starts, ends = (
-            np.where(limit_is_high, n_low[-1] + edge - n_low[edge], n_low[edge]) for edge in (starts, ends)
-        )
-        moved = np.r_[np.flatnonzero(is_low), np.flatnonzero(~is_low)]
+        is_high, limit_is_high = (ranks & 1 << bit) > 0, (limits & 1 << bit) > 0
+        moved = is_high.argsort(kind="stable")
         ranks, weights = ranks[moved], weights[moved]
+        n_low = _sums_before(~is_high, np.intp)
+        among_low = n_low[edges]
+        low_weight = _sums_before(weights[: n_low[-1]])[among_low]
+        totals += limit_is_high * (low_weight[1] - low_weight[0])
+        edges = np.where(limit_is_high, n_low[-1] + edges - among_low, among_low)
     return totals
 
 

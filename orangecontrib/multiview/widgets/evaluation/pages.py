@@ -138,9 +138,13 @@ def _scores(evaluation: ViewEvaluation, score: Score) -> Page:
     panel = _panel(
         _axis_title(score), map(found.scores.get, labels), score, guessing=found.chance[score.name]
     )
-    caption = f"Every model was tested alike: {_lowered(evaluation.method)}. {found.scoring.target.describe_scores()}"
-    caption = f"{caption.strip()} {sentences.on_present_views(found)}"
-    return _page(caption.strip(), labels, [colours[position] for position in order], panel)
+    parts = (
+        f"All models were tested on the same rows ({_lowered(evaluation.method)}).",
+        found.scoring.target.describe_scores(),
+        sentences.on_present_views(found),
+    )
+    caption = " ".join(filter(None, parts))
+    return _page(caption, labels, [colours[position] for position in order], panel)
 
 
 def _contributions(evaluation: ViewEvaluation, score: Score) -> Page:

@@ -14,12 +14,11 @@ def report(
     evaluation: ViewEvaluation,
     learner: object,
     findings: Sequence[str],
-    notes: Sequence[str],
     pages: Mapping[str, Page],
 ) -> None:
     """Report the findings, every score with its interval, every plot, and the Methods paragraph."""
     widget.report_text_items("Settings", [("Learner", learner or "Auto"), ("Tested by", evaluation.method)])
-    _paragraphs(widget, "Findings", [*findings, *notes])
+    _paragraphs(widget, "Findings", findings)
     for number, table in enumerate(report_tables(evaluation)):
         widget.report_text_table("" if number else "Scores, with 95% intervals", *table)
     for title, page in pages.items():
