@@ -15,7 +15,8 @@ from ..common import timed
 from ..widgets import opened, run_until
 from .common import VIEWS, in_widget, study
 
-PERMUTATIONS = 1000
+#: Three folds are the default on the longest data. They also keep the other sizes short.
+FOLDS, PERMUTATIONS = 3, 200
 YEARS = [1, 3, 5]
 
 
@@ -43,6 +44,11 @@ def changes_in_widget(kind, data, *changes):
     widget.onDeleteWidget()
     sip.delete(widget)
     return cells
+
+
+def evaluate(widget):
+    widget.k, widget.permutations = FOLDS, PERMUTATIONS
+    widget.handleNewSignals()
 
 
 def choose_baseline(widget):
@@ -75,12 +81,12 @@ def features(n_rows):
     evaluation, baseline, chance = changes_in_widget(
         OWPerViewEvaluation,
         data,
-        lambda widget: widget.handleNewSignals(),
+        evaluate,
         choose_baseline,
         lambda widget: widget.controls.test_chance.click(),
     )
     # A script asks all its questions in one call. The widget answers each further one from the same fits.
-    at_once = seconds(multiview.evaluate_views, data, baseline="survey", permutations=PERMUTATIONS)
-    yield "Survival: evaluation (in a script, with the next two)", evaluation, at_once, ""
+    at_once = seconds(multiview.evaluate_views, data, k=FOLDS, baseline="survey", permutations=PERMUTATIONS)
+    yield "Survival: three folds (in a script, with the next two)", evaluation, at_once, ""
     yield "Survival: adding a baseline view", baseline, "", ""
     yield "Survival: adding the test against chance", chance, "", ""

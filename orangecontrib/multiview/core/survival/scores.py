@@ -1,7 +1,6 @@
 """Harrell's C, Uno's C and the integrated Brier score, as scikit-survival defines them."""
 
 import numpy as np
-from scipy.integrate import trapezoid
 
 from .curves import Steps, censoring_curve
 from .outcomes import or_ones
@@ -23,7 +22,7 @@ def harrell_c(
     count as half. The result is NaN without such a pair. With `folds`, only pairs within a fold count.
     """
     weights = or_ones(weights, y)
-    return _concordance(risks, y, weights, weights, folds)
+    return _concordances(risks, y, weights[None], weights, folds)[0]
 
 
 def uno_c(
@@ -37,18 +36,30 @@ def uno_c(
 
     By default, the curve of `censoring` is estimated from `y`.
     """
-    followed = (censoring or censoring_curve(y))(y["duration"])
-    return _concordance(risks, y, _inverse(followed) ** 2 * (y["duration"] < horizon), np.ones(len(y)), folds)
+    return harrell_and_uno_c(risks, y, horizon, censoring or censoring_curve(y), folds)[1]
 
 
-def _concordance(
+def harrell_and_uno_c(
+    risks: np.ndarray, y: np.ndarray, horizon: float, censoring: Steps, folds: np.ndarray | None
+) -> list[float]:
+    """Return both in the time of one, since they count the same pairs."""
+    weights, event = np.ones((2, len(y))), y["event"]
+    durations = y["duration"][event]
+    weights[1, event] = _inverse(censoring(durations)) ** 2 * (durations < horizon)
+    return _concordances(risks, y, weights, weights[0], folds)
+
+
+def _concordances(
     risks: np.ndarray, y: np.ndarray, as_earlier: np.ndarray, as_later: np.ndarray, folds: np.ndarray | None
-) -> float:
-    """A pair's weight is the product of its rows' weights as the earlier and as the later one."""
+) -> list[float]:
+    """Return a C for each row of `as_earlier`.
+
+    A pair's weight is the product of its rows' weights as the earlier and as the later one.
+    """
     # In this order, an event is comparable with its fold's rows before the first that has its outcome.
     folds = np.zeros(len(y), np.intp) if folds is None else folds
     order = np.lexsort((y["event"], -y["duration"], folds))
-    folds, risks, as_earlier, as_later = folds[order], risks[order], as_earlier[order], as_later[order]
+    folds, risks, as_later = folds[order], risks[order], as_later[order]
     event, duration = y["event"][order], y["duration"][order]
     is_first = np.ones(len(y), bool)
     is_first[1:] = (duration[1:] != duration[:-1]) | (event[1:] != event[:-1]) | (folds[1:] != folds[:-1])
@@ -56,19 +67,22 @@ def _concordance(
     starts = np.searchsorted(folds, folds[events])
     ends = np.maximum.accumulate(np.arange(len(y)) * is_first)[events]
     before = _sums_before(as_later)
-    total = as_earlier[events] @ (before[ends] - before[starts])
-    if not total > 0:
-        return np.nan
-    levels, ranks = np.unique(risks, return_inverse=True)
-    lower = np.searchsorted(levels, risks[events] - TIED_RISKS)
-    not_higher = np.searchsorted(levels, risks[events] + TIED_RISKS, side="right")
-    # A tie counts as half, which is the mean of counting it and of not counting it.
-    tied = np.flatnonzero(not_higher - lower > (np.bincount(ranks)[ranks[events]] == 1))
-    asked = np.concatenate([np.arange(len(events)), tied])
-    shares = np.ones(len(asked))
-    shares[tied] = shares[len(events) :] = 0.5
-    edges, limits = np.stack([starts, ends])[:, asked], np.concatenate([lower, not_higher[tied]])
-    return float((shares * as_earlier[events[asked]]) @ _weight_below(ranks, as_later, edges, limits) / total)
+    as_earlier = as_earlier[:, order[events]]
+    totals = as_earlier @ (before[ends] - before[starts])
+    if not totals.any():
+        return [np.nan] * len(totals)
+    levels, ranks, counts = np.unique(risks, return_inverse=True, return_counts=True)
+    lower = np.searchsorted(levels, levels - TIED_RISKS)[ranks[events]]
+    not_higher = np.searchsorted(levels, levels + TIED_RISKS, side="right")[ranks[events]]
+    # A tie counts as half, so an event whose risk ties with another's is counted with and without the ties.
+    tied = np.flatnonzero((not_higher - lower > 1) | (counts[ranks[events]] > 1))
+    edges = np.stack([starts, ends])
+    below = _weight_below(
+        ranks, as_later, np.hstack([edges, edges[:, tied]]), np.concatenate([lower, not_higher[tied]])
+    )
+    concordant = below[: len(events)]
+    concordant[tied] = (concordant[tied] + below[len(events) :]) / 2
+    return (as_earlier @ concordant / np.where(totals > 0, totals, np.nan)).tolist()
 
 
 def _sums_before(values: np.ndarray, dtype: type = float) -> np.ndarray:
@@ -113,14 +127,19 @@ def integrated_brier_losses(
     others then count for more (Graf et al., 1999). By default, `censoring` is estimated from `y`.
     """
     censoring = censoring or censoring_curve(y)
-    as_event = y["event"] * _inverse(censoring(y["duration"]))
-    errors = np.where(
-        y["duration"][:, None] > times,
-        (1 - survival) ** 2 * _inverse(censoring(times)),
-        survival**2 * as_event[:, None],
-    )
-    span = times[-1] - times[0]
-    return trapezoid(errors, times, axis=1) / span if span > 0 else errors[:, 0]
+    event, shares = y["event"], _trapezoid_shares(times)
+    is_later = y["duration"][:, None] > times
+    losses = np.square((1 - survival) * is_later) @ (shares * _inverse(censoring(times)))
+    after_event = np.square(survival[event] * ~is_later[event]) @ shares
+    losses[event] += after_event * _inverse(censoring(y["duration"][event]))
+    return losses
+
+
+def _trapezoid_shares(times: np.ndarray) -> np.ndarray:
+    """Return each time's weight in a mean over time, by the trapezoid rule."""
+    steps = np.diff(times, prepend=times[0], append=times[-1])
+    shares = steps[:-1] + steps[1:]
+    return shares / shares.sum() if shares.any() else np.eye(len(times))[0]
 
 
 def _inverse(probabilities: np.ndarray) -> np.ndarray:
