@@ -27,7 +27,7 @@ class Regions(NamedTuple):
 
 
 class Conformal:
-    """Calibrates a stack's predictions for any coverage. It keeps its work for each set of members."""
+    """Calibrates a stack's predictions for any coverage, and caches the errors of each set of members."""
 
     def __init__(self, stack: FittedStack) -> None:
         self.combinations, held_out = stack.combinations, stack.held_out
@@ -67,9 +67,9 @@ class Conformal:
         if has_all.any():
             yield needed, np.flatnonzero(has_all)
         if len(others := np.flatnonzero(~has_all)):
-            patterns, pattern_of_row = np.unique(present[:, others], axis=1, return_inverse=True)
-            for number, members in enumerate(patterns.T):
-                yield members, others[pattern_of_row.ravel() == number]
+            patterns, pattern_of_row = distinct_rows(present[:, others].T)
+            for number, members in enumerate(patterns):
+                yield members, others[pattern_of_row == number]
 
     def _misfits(self, members: np.ndarray) -> tuple[np.ndarray, Dataset]:
         """How badly each held-out row is predicted from just these members, and those rows."""
@@ -89,8 +89,19 @@ class Conformal:
         return self._known[key]
 
 
+def distinct_rows(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows of a boolean matrix, and each row's position among them.
+
+    Each row is packed into bytes first, which sort many times faster than rows do.
+    """
+    packed = np.ascontiguousarray(np.packbits(masks, axis=1))
+    keys = packed.view(f"S{packed.shape[1]}").ravel()
+    _, firsts, positions = np.unique(keys, return_index=True, return_inverse=True)
+    return masks[firsts], positions
+
+
 def _rows_like(held_out: HeldOut, members: np.ndarray) -> np.ndarray:
-    """A mask of the rows that have these members. If few do, those with fewer serve too, and err wide."""
+    """A mask of the rows that have these members. If few do, rows with fewer count too, which widens sets."""
     known = held_out.known
     complete, covered = np.logical_and.reduce(known[members]), np.logical_or.reduce(known)
     some = np.logical_or.reduce(known[members]) if members.any() else covered
@@ -141,7 +152,8 @@ def _class_limits(misfits: np.ndarray, data: Dataset, coverage: float) -> tuple[
         return limits, ""
     return limits, (
         f"There are too few rows of {quoted(data.target.labels[rare])} for a coverage of "
-        f"{100 * coverage:g}%. It takes {fewest_rows(coverage)} of a class, so every set holds those."
+        f"{100 * coverage:g}%. That takes {fewest_rows(coverage)} training rows of a class, so every set "
+        "includes these classes."
     )
 
 
@@ -149,8 +161,8 @@ def _note_on_subjects(data: Dataset, coverage: float) -> str:
     if data.groups is None or (count := len(np.unique(data.groups))) >= fewest_rows(coverage):
         return ""
     return (
-        f"The model knows only {counted(count, 'subject')}, too few to promise a coverage of "
-        f"{100 * coverage:g}% for a new one. That takes {fewest_rows(coverage)}, so this is an estimate."
+        f"The model was trained on only {counted(count, 'subject')}. A coverage of {100 * coverage:g}% for "
+        f"a new subject takes {fewest_rows(coverage)}, so the true coverage may be lower."
     )
 
 
