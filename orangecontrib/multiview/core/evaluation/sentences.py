@@ -6,7 +6,7 @@ import numpy as np
 
 from ..exceptions import MOST_NAMES_QUOTED, counted, quoted
 from ..targets import Score
-from .comparison import BestSubset, Comparison, Rival
+from .comparison import STACK, BestSubset, Comparison, Rival
 from .intervals import Estimate
 from .permutation import ChanceTest
 from .risk_groups import RiskGroups
@@ -59,6 +59,13 @@ def _differs_from_table(comparison: Comparison, rival: Rival, score: Score) -> b
     return not np.isclose(rival.scores[score.name], in_table, 0.02, 0, equal_nan=True)
 
 
+def corrected_for_luck(comparison: Comparison) -> list[Score]:
+    """Return the scores whose gains leave out what each model would score by luck."""
+    scoring = comparison.scoring
+    names = scoring.target.unearned(comparison.predictions[STACK], scoring.y, scoring.design.folding)
+    return [score for score in scoring.scores if score.name in names]
+
+
 def verdict(comparison: Comparison, score: Score, others: Sequence[Score] = ()) -> str:
     """Return how the stack compares in `score` with the best single view and with concatenation.
 
@@ -92,6 +99,8 @@ def on_baseline(comparison: Comparison, score: Score, others: Sequence[Score] = 
         f"the gain in {score.phrase} is {with_interval(baseline.gain[score.name])}.",
         *(f"The gain in {other.phrase} is {with_interval(baseline.gain[other.name])}." for other in others),
     ]
+    if others and not set(others).isdisjoint(corrected_for_luck(comparison)):
+        parts.append("That gain leaves out what each model would score by luck.")
     if any(_differs_from_table(comparison, baseline, each) for each in (score, *others)):
         parts.append("The baseline was calibrated first, so the table shows another difference.")
     return " ".join(parts)

@@ -11,7 +11,7 @@ from ...core.evaluation.comparison import Comparison
 from ...core.evaluation.contributions import MOST_VIEWS_EXACTLY
 from ...core.evaluation.design import Design
 from ...core.evaluation.permutation import ChanceTest
-from ...core.evaluation.sentences import listed
+from ...core.evaluation.sentences import corrected_for_luck, listed
 from ...core.exceptions import counted
 from ...core.splitters.rule import split_time
 from ...core.targets import Survival
@@ -122,7 +122,9 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
             "integrated Brier score (Graf et al., 1999)."
         )
     yield "Scores were computed over all held-out rows."
-    if design.folding.codes.any() and any(score.ranks for score in target.all_scores):
+    if design.folding.few and len(target.labels):
+        yield "Since there were few cases, AUC compared only rows of the same fold."
+    elif design.folding.codes.any() and any(score.ranks for score in target.all_scores):
         yield "Scores that rank the rows were corrected for differences between the folds."
     yield target.describe_scores()
     if isinstance(target, Survival):
@@ -153,6 +155,8 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
         "concatenated views. Each of these was recalibrated first, if that improved it. A gain was called "
         "clear if its interval excluded zero."
     )
+    if lucky := [score.phrase for score in corrected_for_luck(comparison)]:
+        yield f"Gains in {listed(lucky)} left out what each model would have scored by luck."
     exact = "exact" if len(comparison.shapley) <= MOST_VIEWS_EXACTLY else "sampled"
     yield (
         f"The views' contributions were {exact} Shapley values, found by combining the learners of each "

@@ -21,8 +21,8 @@ _NUMBERS = {
     "k": ("Folds:", 2, 100, "", ("auto", "kfold", "repeated", "time")),
     "repeats": ("Repeats:", 2, 100, "", ("repeated",)),
     "holdout_percent": ("Rows held out (%):", 1, 99, "", ("holdout",)),
-    "min_train_size": ("Fewest training rows:", 0, 10**8, "auto", ("time",)),
-    "max_train_size": ("Most training rows:", 0, 10**8, "all", ("time",)),
+    "min_train_size": ("Min. training rows:", 0, 10**8, "auto", ("time",)),
+    "max_train_size": ("Max. training rows:", 0, 10**8, "all", ("time",)),
     "test_set_size": ("Rows in a fold:", 0, 10**8, "auto", ("time",)),
     "offset": ("Rows skipped:", 0, 10**8, "", ("time",)),
 }
