@@ -156,6 +156,8 @@ def on_fewer_views(comparison: Comparison, score: Score) -> str:
         parts = [f"{finding} be dropped at little cost. Dropping {dropped}, the least needed, costs {price}."]
     if number(cost.value, max(map(abs, cost))).startswith("-"):
         parts.append("A negative cost is a gain.")
+    if cheap and cost.low > 0:
+        parts.append("That is little beside the gain over guessing, but it is a real loss.")
     if subset.share < 1:
         parts.append(f"Only {subset.share:.0%} of the folds chose these views. The cost is over all folds.")
     if safe and subset is not cheap[0]:

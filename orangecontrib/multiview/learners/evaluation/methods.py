@@ -175,8 +175,8 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
         )
     if test is not None:
         yield (
-            f"The stack was tested against chance by {test.how} {test.permutations} times, and comparing "
-            "each permuted target with the held-out predictions. No model was refitted for that."
+            f"The stack was tested against chance by {test.how}. This was done {test.permutations} times, "
+            "and each permuted target was compared with the held-out predictions, with no model refitted."
         )
         if test.two_tests:
             yield (

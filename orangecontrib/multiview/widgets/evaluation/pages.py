@@ -190,5 +190,8 @@ def _fewer_views(evaluation: ViewEvaluation, score: Score) -> Page:
     )
     if found.all_views:
         caption += " Auto on all views together is left out here, so the last row can differ from the stack."
-    panel = _panel(_axis_title(score), rows, score, guessing=found.chance[score.name])
+    panel, guessing = _panel(_axis_title(score), rows, score), found.chance[score.name]
+    low, high = np.fmin.reduce(panel.ends[0]), np.fmax.reduce(panel.ends[1])
+    if max(low - guessing, guessing - high) <= high - low:  # a distant line would squeeze the rows together
+        panel = panel._replace(guessing=guessing)
     return _page(caption, labels, [NEUTRAL] * len(labels), panel)
