@@ -274,9 +274,11 @@ def test_the_model_does_not_wait_for_the_views_scores(workflow, qtbot, iris, mon
     assert widget.isInvalidated() == weights_are_linked
     if not weights_are_linked:
         qtbot.waitUntil(lambda: saver.data is widget.fit.model)
+    widget.compare_button.click()  # it takes the place of the running work, and finishes that too
     gate.set()
     qtbot.waitUntil(lambda: widget.task is None, timeout=30_000)
     assert widget.grid.item(0, 3).text() != ""
+    assert widget.fit.combiners is not None
     assert weights_are_linked or not scheme.signal_manager.has_pending()  # the model is not sent again
 
 

@@ -177,7 +177,7 @@ def test_absent_columns_stop_it_until_the_user_chooses(canvas, widget, iris):
         canvas.choose(widget.absent_box, f"Count as {way}")
         canvas.settle(widget)
         note = f"The test data lacked 1 column (1 of 2 in 'sepal'), which was counted as {way}."
-        assert note in str(widget.Warning.notes)
+        assert note in str(widget.Information.test_data)
         assert note in widget.evaluation.methods
     canvas.send(widget.Inputs.test_data, iris[1::2])
     assert "lacked" not in widget.evaluation.methods

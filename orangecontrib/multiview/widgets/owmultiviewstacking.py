@@ -246,7 +246,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.Warning.unseen_classes(" ".join(notes), shown=bool(notes))
         asking = [] if fit.model is None or self.balanced else fit.model.weighted_learners
         self.Information.weighted(quoted(asking), shown=bool(asking))
-        self.compare_button.setEnabled(fit.view_weights is not None)
+        self.compare_button.setEnabled(fit.model is not None)
         self.tabs.show_fit(fit, self._combiner_title)
 
     def send_report(self) -> None:

@@ -56,6 +56,9 @@ class OWPerViewEvaluation(ComputingWidget):
         no_test_data = Msg("There is no Test Data. Connect it, or choose another way under 'Test by'.")
         test_data_unused = Msg("Test Data is not used. To use it, choose 'Test data' under 'Test by'.")
 
+    class Information(ComputingWidget.Information):
+        test_data = Msg("{}")
+
     sampling = Setting("kfold", schema_only=True)
     absent = Setting("error", schema_only=True)
     k = Setting(AUTOMATIC)
@@ -175,7 +178,8 @@ class OWPerViewEvaluation(ComputingWidget):
         self.class_box.offer(self.fits[0].classes if self.fits else [])
         self.baseline_box.offer(baselines(self.fits[0]) if self.fits else [])
         self.show_missing_views(evaluation.lacking if evaluation else {})
-        notes = outcome.notes if outcome else []
+        notes, test_notes = (outcome.evaluation.notes, outcome.study.task.test_notes) if outcome else ([], ())
+        self.Information.test_data("\n".join(test_notes), shown=bool(test_notes))
         self.Warning.notes("\n".join(notes), shown=bool(notes))
         self.copy_button.setEnabled(evaluation is not None)
         self.Outputs.scores.send(evaluation and evaluation.intervals)
@@ -252,10 +256,4 @@ class OWPerViewEvaluation(ComputingWidget):
     def send_report(self) -> None:
         if outcome := self.outcome:
             pages = {title_for(outcome.evaluation, title): self._page(title) for title in TITLES}
-            report(
-                self,
-                outcome.evaluation,
-                self.learner,
-                [*self.verdict.text().splitlines(), *outcome.notes],
-                pages,
-            )
+            report(self, outcome, self.learner, self.verdict.text().splitlines(), pages)

@@ -3,22 +3,23 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from ...learners.evaluation import ViewEvaluation
 from ..common.base import ComputingWidget
 from .pages import Page
 from .score_table import report_tables
+from .work import Outcome
 
 
 def report(
     widget: ComputingWidget,
-    evaluation: ViewEvaluation,
+    outcome: Outcome,
     learner: object,
     findings: Sequence[str],
     pages: Mapping[str, Page],
 ) -> None:
     """Report the findings, every score with its interval, every plot, and the Methods paragraph."""
+    evaluation = outcome.evaluation
     widget.report_text_items("Settings", [("Learner", learner or "Auto"), ("Tested by", evaluation.method)])
-    _paragraphs(widget, "Findings", findings)
+    _paragraphs(widget, "Findings", [*findings, *outcome.study.task.test_notes, *evaluation.notes])
     for number, table in enumerate(report_tables(evaluation)):
         widget.report_text_table("" if number else "Scores, with 95% intervals", *table)
     for title, page in pages.items():

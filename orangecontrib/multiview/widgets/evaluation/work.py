@@ -23,11 +23,6 @@ class Outcome(NamedTuple):
     subject_scores: Table | None
     stack_first: Results
 
-    @property
-    def notes(self) -> list[str]:
-        """What a reader must know in order not to misread the figures."""
-        return [*self.study.task.test_notes, *self.evaluation.notes]
-
 
 def evaluate(
     data: Table,

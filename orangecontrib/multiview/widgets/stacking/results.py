@@ -41,14 +41,22 @@ def fit_stack(learner: MultiViewStackingLearner, data: Table, progress: Progress
     rules = Listing.of(model.meta_model.predictor) if isinstance(model.meta_model, ChunkModel) else None
     fit = Fit(model, model.meta_features(), member_weights=model.member_weights_table(), rules=rules)
     yield (fit := fit._replace(lacking=rows_lacking(model.original_data), used_folds=model.used_folds))
-    explanations = model.explain(progress_callback=part_of(progress, 0.6, 1))
-    yield fit._replace(view_weights=model.weights_table(), explanations=explanations)
+    yield _with_scores(fit, part_of(progress, 0.6, 1))
+
+
+def _with_scores(fit: Fit, progress: Progress) -> Fit:
+    assert fit.model is not None
+    explanations = fit.model.explain(progress_callback=progress)
+    return fit._replace(view_weights=fit.model.weights_table(), explanations=explanations)
 
 
 def with_combiners(fit: Fit, progress: Progress) -> Fit:
-    """The same fit, with the combiners compared."""
-    assert fit.model is not None
-    return fit._replace(combiners=fit.model.compare_combiners(progress))
+    """The same fit, with the combiners compared, and with the views' scores if those were still missing."""
+    model = fit.model
+    assert model is not None
+    if fit.view_weights is None:
+        fit, progress = _with_scores(fit, part_of(progress, 0, 0.5)), part_of(progress, 0.5, 1)
+    return fit._replace(combiners=model.compare_combiners(progress))
 
 
 class ResultTabs(QTabWidget):
