@@ -257,7 +257,9 @@ def test_a_saved_plot_has_whole_labels(canvas, widget, iris, tmp_path):
     SvgFormat.write_image(str(path := tmp_path / "plot.svg"), attrgetter(widget.graph_name)(widget))
     assert name in path.read_text(encoding="utf-8")
     widget.show()
-    assert name in texts_in(widget.plot_view.plot)  # there is room for it
+    for width, is_whole in ((1200, True), (500, False)):
+        widget.plot_view.setFixedWidth(width)
+        assert (name in texts_in(widget.plot_view.plot)) == is_whole
 
 
 def test_a_long_subset_of_views_is_named_by_what_it_adds_or_lacks():
