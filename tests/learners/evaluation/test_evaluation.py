@@ -242,7 +242,7 @@ def test_test_data_that_cannot_serve_names_the_cause():
             evaluate_views(train, LogisticRegression(), test_data=test)
     assert evaluate_views(
         train, LogisticRegression(), test_data=as_table(X[80:], y[80:])
-    ).by_group.columns == ["10", "11", "8", "9"]
+    ).by_group.columns == ["8", "9", "10", "11"]
 
 
 def test_breakdowns_count_the_right_rows():
