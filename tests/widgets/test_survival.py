@@ -73,6 +73,8 @@ def test_multi_view_stacking_fits_survival_and_refuses_a_combiner_of_classes(can
     widget.compare_button.click()
     canvas.settle(widget)
     assert "Cox loss" in canvas.report(widget)
+    losses = [widget.tabs.combiners_model.item(row, 1) for row in range(2)]
+    assert min(losses, key=lambda item: float(item.text())).font().bold()
     canvas.choose(widget.combining.combiner_box, "Weights by class")
     assert canvas.output(widget.Outputs.model) is None
     assert "'class-weights' does not work on survival" in str(widget.Error.failed)

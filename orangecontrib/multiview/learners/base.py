@@ -28,6 +28,7 @@ from .explanation.other_tools import Inspectable
 from .views.assignment import columns_of_table
 from .views.marks import Marks, marks_of
 from .views.remembered import Remembered
+from .views.survival import check_follow_up
 
 
 class EngineLearner(Saved, Learner):
@@ -79,12 +80,13 @@ class EngineLearner(Saved, Learner):
         self.check_target(data.domain)
         marks = self.marks_for(data)
         table = readable(data, marks)
-        if not (views := located_views(table, marks, self.pass_through)):
-            return Training.of(table, marks)
-        passed = columns_of_table(table.domain.attributes, marks.roles).find(
-            self.pass_through, "pass_through"
-        )
-        return Training.of(table, marks, sorted(set(passed).union(*views.values())))
+        used = None
+        if views := located_views(table, marks, self.pass_through):
+            columns = columns_of_table(table.domain.attributes, marks.roles)
+            used = sorted(set(columns.find(self.pass_through, "pass_through")).union(*views.values()))
+        training = Training.of(table, marks, used)
+        check_follow_up(table, marks.group, marks.time, training.data.features.names)
+        return training
 
     def check_target(self, domain: Domain) -> None:
         """Refuse a target that this learner cannot predict."""

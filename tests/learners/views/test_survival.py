@@ -4,6 +4,7 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.multiview import (
+    ForestLearner,
     MultiViewStackingLearner,
     assign_views,
     join_views,
@@ -155,5 +156,7 @@ def test_an_event_is_no_target_while_its_follow_up_is_used(duration, event, role
             ValueError, match=f"choose '{duration}' as the Duration and '{event}' as the Event"
         ):
             MultiViewStackingLearner()(shuffled)
+        with pytest.raises(ValueError, match="looks like the follow-up time"):
+            ForestLearner()(shuffled)
     else:
         assert len(MultiViewStackingLearner().prepare(shuffled).data) == 60

@@ -22,8 +22,8 @@ from ..splitters.rule import split_time
 from .design import Design, is_shared, units_of
 
 MOST_PERMUTATIONS = 100_000
-CELLS_AT_ONCE = 2**22
-MOST_ROWS_IN_KERNEL = 1000
+CELLS_AT_ONCE, MOST_CELLS_KEPT = 2**22, 2**24
+MOST_ROWS_IN_KERNEL, LONG = 1000, 5000
 #: The kernel's rates of decay, in mean squared distances: one for smooth effects and one for local ones.
 DECAYS = (1, 6)
 FARTHEST = 4  # standard deviations
@@ -71,6 +71,8 @@ class _Shuffler:
         if not number:
             return np.arange(len(self.runs))
         generator, sizes = np.random.default_rng([self.seed, number]), self.sizes
+        if not self.in_time and len(sizes) == len(self.runs):  # single cases have nothing to rotate
+            return np.argsort(generator.random(len(sizes)))
         starts, run, partners = np.cumsum(sizes) - sizes, self.runs[self.order], np.arange(len(sizes))
         if not self.in_time:
             partners[np.argsort(sizes, kind="stable")] = np.argsort(sizes + generator.random(len(sizes)) / 2)
@@ -144,6 +146,10 @@ class _Screen:
     ) -> None:
         self.data, self.views, self.means = data, views, means
         self.sample = np.random.default_rng(seed).permutation(means.shape[0])[:MOST_ROWS_IN_KERNEL]
+        # Long data is permuted in many batches, which should not each prepare the columns again.
+        fits = means.shape[0] * sum(map(len, views)) <= MOST_CELLS_KEPT
+        width = max(1, CELLS_AT_ONCE // len(data))
+        self.kept = [[*self._columns(view, width)] for view in views] if fits and len(data) > LONG else None
 
     def _columns(self, view: Sequence[int], width: int) -> Iterator[np.ndarray]:
         """The cases' standardised values, a few columns at a time."""
@@ -173,9 +179,10 @@ class _Screen:
                 np.fill_diagonal(kernel, 0)
                 yield (kernel @ sampled * sampled).sum(axis=0).reshape(shape).sum(axis=1)
 
-        for view in self.views:
+        width = max(1, CELLS_AT_ONCE // max(len(self.data), flat.shape[1]))
+        for parts in self.kept or (self._columns(view, width) for view in self.views):
             total, best, products = np.zeros(shape[0]), np.zeros(shape[0]), np.zeros_like(all_distances)
-            for cells in self._columns(view, max(1, CELLS_AT_ONCE // max(len(self.data), flat.shape[1]))):
+            for cells in parts:
                 may_cancel()
                 strengths = ((cells.T @ flat) ** 2).reshape(-1, *shape).sum(axis=2)
                 total, best = (

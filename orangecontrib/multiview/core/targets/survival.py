@@ -5,7 +5,7 @@ import numpy as np
 from ..survival.cox import PartialLikelihood
 from ..survival.curves import censoring_curve, kaplan_meier
 from ..survival.outcomes import as_outcomes
-from ..survival.scores import harrell_c, integrated_brier_losses, scored_times, uno_c
+from ..survival.scores import harrell_and_uno_c, harrell_c, integrated_brier_losses, scored_times
 from .base import Folding, Score, Target
 
 #: Unless the folds have so many distinct durations on average, a C within folds has too few pairs.
@@ -103,12 +103,8 @@ class ScoredSurvival(Survival):
         if folds is not None:
             n_outcomes = len(np.unique(folds + 1j * y["duration"]))
             folds = folds if n_outcomes >= FEWEST_DURATIONS_PER_FOLD * len(np.unique(folds)) else None
-        risks = predictions[:, 0]
-        return [
-            harrell_c(risks, y, folds=folds),
-            uno_c(risks, y, self.times[-1], self.censoring, folds),
-            self.losses(predictions, y).mean(),
-        ]
+        both = harrell_and_uno_c(predictions[:, 0], y, self.times[-1], self.censoring, folds)
+        return [*both, self.losses(predictions, y).mean()]
 
     def chance_scores(self, priors: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         return [0.5, 0.5, self.losses(priors, y).mean()]
