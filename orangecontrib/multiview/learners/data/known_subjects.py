@@ -16,6 +16,7 @@ from Orange.data import Table
 from ...core.data.spellings import first_spellings
 from ...core.exceptions import LeakageWarning, quoted
 from .cells import as_categories
+from .id_subjects import with_subjects_like
 
 CHOICES = ("warn", "error", "allow")
 #: The title of the widgets' switch, which the error names.
@@ -31,6 +32,7 @@ def check_known_subjects_choice(choice: object) -> None:
 
 def check_subjects(training: Table, data: Table, group: str, choice: str, learner_name: str) -> None:
     """Warn of, or refuse, `data` that has targets for subjects of the training table."""
+    data = with_subjects_like(data, training.domain, group)
     if (
         choice == "allow"
         or len(data.domain.class_vars) != len(training.domain.class_vars)

@@ -23,6 +23,7 @@ from ...core.views.absent import Needs
 from ...core.views.missing import check_whole_views
 from ...core.views.selection import VIEW_SEPARATOR
 from ..data.cells import values_of
+from ..data.id_subjects import with_subjects_like
 from ..data.matching import matched, transformed, with_spelling
 from ..data.survival import endpoints_of, outcome_columns
 from ..data.tables import TableFeatures, rearranged
@@ -36,6 +37,7 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
     domain, train = task.table.domain, task.data
     targets = {variable.name: "target" for variable in domain.class_vars}
     test_data = with_spelling(test_data, [*targets, *task.marks.roles])
+    test_data = with_subjects_like(test_data, domain, task.marks.group)
     for name, role in (targets | task.marks.roles).items():
         if name not in test_data.domain:  # without its subjects and times, a leak could not be ruled out
             raise ValueError(f"The test data lacks the {role.replace('group', 'subject')} column '{name}'.")
