@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import kendalltau
@@ -86,3 +88,39 @@ def test_intervals_and_the_chance_test_serve_any_kind_of_target():
     _, low, high = scoring.estimates(scoring(predictions), scoring.cases(predictions))["Tau"]
     assert scoring.values(scoring.guessing())["Tau"] == 0 < low < 0.5 < high < 1
     assert chance_test(data, [[0]], design, predictions, 99, 0, lambda _share: None).p_value == 0.01
+
+
+def test_folds_are_kept_apart_below_100_cases_unless_a_subject_has_several_classes():
+    assert [design_of(dataset(np.arange(n) % 2), 5).folding.few for n in (99, 100)] == [True, False]
+    subjects = np.arange(200) // 10
+    assert design_of(dataset(subjects % 2, groups=subjects), 5).folding.few
+    assert not design_of(dataset(np.arange(200) % 2, groups=subjects), 5).folding.few
+
+
+@pytest.mark.parametrize("label", [None, 1])
+def test_naming_a_class_more_often_is_no_gain(label):
+    y = np.arange(2000) % 2
+    data = dataset(y)
+    design = design_of(replace(data, target=data.target.focused_on(label, y)), 5)
+    scoring, at_random = Scoring(design, 0), np.random.default_rng(0).integers(2, size=2000)
+    one_class, coin, perfect = (scoring(np.eye(2)[said]) for said in (0 * y, at_random, design.tested.y))
+    assert scoring.values(coin)["F1"] > scoring.values(one_class)["F1"] + 0.15
+    for score in ("F1", "Precision", "Recall"):
+        assert abs(scoring.gains(coin - one_class, coin, [2000] * 9)[score].value) < 0.02
+        assert scoring.gains(perfect - one_class, coin, [2000] * 9)[score].value == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("share", "margin"), [(0.02, 0.02), (0.5, 0.5)])
+def test_the_mean_precision_is_left_open_for_a_class_that_was_never_named(share, margin):
+    scoring = Scoring(design_of(dataset(1 * (np.arange(1000) < 1000 * share)), 5), 0)
+    replicates, cases = (of(np.tile([1.0, 0.0], (1000, 1))) for of in (scoring, scoring.cases))
+    assert scoring.gains(0 * replicates, replicates, cases)["Precision"].high > 0.95 * margin
+
+
+def test_rows_of_a_subject_count_for_less_where_their_targets_are_alike():
+    subjects, place = np.divmod(np.arange(200), 20)
+    counts = []
+    for y in (place % 2, 1 * (place < np.where(subjects % 2, 18, 2))):
+        scoring = Scoring(design_of(dataset(y, groups=subjects), 5), 0)
+        counts.append(scoring.cases(np.eye(2)[y])[scoring.names.index("CA")])
+    assert counts == pytest.approx([200, 200 / 12.8])  # each subject's residuals sum to 8: 64 / (20 / 4)

@@ -36,3 +36,13 @@ def test_chance_is_the_mean_over_all_rankings():
     rankings = [np.isin(range(7), chosen) for chosen in combinations(range(7), 3)]
     mean = np.mean([average_precision_score(positive, range(7)) for positive in rankings])
     assert chance_average_precision(3, 7) == pytest.approx(mean)
+
+
+def test_few_cases_are_ranked_only_within_their_folds():
+    generator, folds = np.random.default_rng(0), np.repeat(np.arange(5), 8)
+    positive = np.tile([True] * 3 + [False] * 5, 5)
+    values = (generator.random(40) + 0.3 * positive).round(1)
+    by_fold = np.mean([roc_auc_score(positive[folds == i], values[folds == i]) for i in range(5)])
+    rescaled = values * (1 + folds) + 10 * folds
+    assert ranking_scores(rescaled, positive, Folding(folds, True, few=True))[0] == pytest.approx(by_fold)
+    assert ranking_scores(rescaled, positive, Folding(folds, True))[0] < by_fold - 0.03

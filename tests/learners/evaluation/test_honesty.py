@@ -34,7 +34,9 @@ def test_on_noise_figures_are_at_chance_and_intervals_cover():
     excess = over_guessing(runs)
     assert all(mean < 0.03 + 2 * error for mean, error in excess.values())
     assert abs(excess["score", "Stack", "AUC"][0]) < 0.06
-    assert np.mean(list(coverage(runs).values())) > 0.95
+    shares = list(coverage(runs).values())
+    assert np.mean(shares) > 0.95
+    assert min(shares) > 0.9
     assert max(claims(runs)) < 0.1
 
 
@@ -105,6 +107,11 @@ def test_a_views_values_are_told_from_its_absence(shares):
     useful = evaluated(measured_in(shares, 3), k=3, baseline="a")
     assert useful.scores.get_column("AUC")[1] > 0.85
     assert useful.baseline_gain().low > 0
+
+
+def test_an_absence_that_may_be_luck_is_not_said_to_predict():
+    (note,) = evaluated(measured_in((0.52, 0.68), 0), k=3).notes
+    assert "'b' may predict the target" in note
 
 
 def test_a_view_that_is_missing_at_random_needs_no_note():

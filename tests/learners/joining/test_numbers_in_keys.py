@@ -3,7 +3,13 @@
 import numpy as np
 import pytest
 
-from orangecontrib.multiview import ViewWarning, assign_views, join_views
+from orangecontrib.multiview import (
+    MultiViewStackingLearner,
+    ViewWarning,
+    assign_views,
+    evaluate_views,
+    join_views,
+)
 from orangecontrib.multiview.core.data.sample_ids import subjects_in
 from orangecontrib.multiview.learners.data.id_subjects import with_subjects_like
 from orangecontrib.multiview.learners.views.marks import marks_of
@@ -83,6 +89,20 @@ def test_a_second_cohort_with_one_visit_each_gets_its_subjects_too():
     new = table("a", tube=[f"P{number + 9}_V7" for number in N])
     new = with_subjects_like(new, training.domain, "tube (subject)")
     assert [row["tube (subject)"].value for row in new[:2]] == ["P9", "P10_V7"]
+
+
+def test_known_subjects_are_noticed_in_the_ids_of_test_data():
+    def cohort(tubes, shift):
+        return table("a", tube=tubes, a_x=N + shift, **{"class": np.where(N % 2, "ill", "well")})
+
+    training = assign_views(cohort(VISITS, 0.25), {"a": "a_*"}, group="tube (subject)")
+    new, known = (cohort([f"P{number + first}_V7" for number in N], 0.75) for first in (10, 9))
+    new, known = (assign_views(each, {"a": "a_*"}) for each in (new, known))
+    assert len(evaluate_views(training, test_data=new).results.actual) == 40
+    with pytest.raises(ValueError, match="'P9'"):
+        evaluate_views(training, test_data=known)
+    with pytest.raises(ValueError, match="trained on 1 of the 40 subjects"):
+        MultiViewStackingLearner(known_subjects="error")(training)(known)
 
 
 def test_ids_that_start_with_the_class_give_no_subject():

@@ -184,10 +184,12 @@ def notes(comparison: Comparison) -> list[str]:
     design, found = comparison.scoring.design, []
     score = comparison.scoring.scores[0]
     for view in comparison.telling:
-        alone = number(comparison.absence[view][score.name].value)
+        alone = comparison.absence[view][score.name]
+        is_clear = not alone.low <= comparison.chance[score.name] <= alone.high
         found.append(
-            f"Whether a row has '{view}' predicts the target by itself ({score.phrase} {alone}). That view's "
-            "scores and contribution count only what its values say. Combined models may use its absence."
+            f"Whether a row has '{view}' {'predicts' if is_clear else 'may predict'} the target by itself "
+            f"({score.phrase} {number(alone.value)}). That view's scores and contribution count only what "
+            "its values say. Combined models may use its absence."
         )
     if comparison.weighted:
         found.append(
