@@ -12,7 +12,7 @@ from orangecontrib.multiview.core.data.arrays import ArrayFeatures
 from orangecontrib.multiview.core.data.dataset import Dataset
 from orangecontrib.multiview.core.targets import Classes
 
-from .problems import held_out, problem
+from .problems import held_out, problem, score
 
 FIRST_BLOCK = slice(0, 10)
 
@@ -110,3 +110,11 @@ def test_a_sample_keeps_a_rare_class_and_weighs_it_down():
     rows, weights = task.sample(5000)
     assert y[rows].sum() == 100
     assert np.average(y[rows], weights=weights) == pytest.approx(0.001, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_rounding_over_many_equal_rows_does_not_stop_a_fit(seed):
+    generator = np.random.default_rng(seed)
+    X = 1.0 * (generator.random((2000, 16)) < 0.05)
+    y = X[:, :8].any(axis=1) ^ (generator.random(2000) < 0.2)
+    assert score(X, y, 1500) > 0.75

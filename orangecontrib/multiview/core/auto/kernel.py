@@ -15,7 +15,7 @@ from ..splitters.leave_out import MOST_ROWS_LEFT_OUT
 from ..targets import Numbers
 from .landmarks import find_landmarks
 from .problem import Fits, Fitted, Problem, by_fold, on_rows
-from .ridge import FoldSums, held_out_errors, inverse_cholesky, penalised, weighted_design
+from .ridge import FoldSums, held_out_errors, inverse_cholesky, weighted_design, with_penalty
 
 RIDGE = 0.03
 EUCLIDEAN_DECAY = 0.7
@@ -140,7 +140,7 @@ def _leaving_blocks_out(kernel: Kernel, penalty: np.ndarray, points: Matrix, pro
     similarities = np.vstack([kernel.quickly(points[rows]) for rows in chunks(points.shape[0], len(penalty))])
     centre, roots = similarities.mean(axis=0), np.sqrt(problem.weights)[:, None]
     design = weighted_design(similarities, centre, roots)
-    root = inverse_cholesky(penalised(design.T @ design, penalty, design.dtype))  # inverse: root.T @ root
+    root = with_penalty(inverse_cholesky, design.T @ design, penalty, design.dtype)  # inverse: root.T @ root
     whitened = design @ root.T.astype(design.dtype)
     (solution,), (errors,) = held_out_errors(whitened, np.ones((1, len(root))), problem)
     solution = root.T @ solution

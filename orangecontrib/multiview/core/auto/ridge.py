@@ -1,6 +1,8 @@
 """The algebra that the linear and the kernel ridge share: held-out errors without refitting."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 from scipy.linalg import cho_solve
@@ -8,6 +10,10 @@ from scipy.linalg import cho_solve
 from ..data.matrices import chunks
 from ..parallel.cancelling import checkpoint
 from .problem import Problem
+
+T = TypeVar("T")
+#: Rounding errors mostly cancel, and the first margin is enough. Over many equal rows they add up.
+ROUNDING_MARGINS = (1, 32, 4096)
 
 
 def held_out_errors(design: np.ndarray, shrunk: np.ndarray, problem: Problem) -> tuple[np.ndarray, ...]:
@@ -57,10 +63,10 @@ class FoldSums:
 
     def solve(self, penalty: np.ndarray) -> Sequence[tuple[np.ndarray, np.ndarray]]:
         """Return the coefficients and intercepts without each fold, and last those with all."""
-        system, moment = (
-            penalised(self.grams.sum(axis=0), penalty, self.centre.dtype),
-            self.moments.sum(axis=0),
-        )
+        return with_penalty(self._solve, self.grams.sum(axis=0), penalty, self.centre.dtype)
+
+    def _solve(self, system: np.ndarray) -> Sequence[tuple[np.ndarray, np.ndarray]]:
+        moment = self.moments.sum(axis=0)
         solutions = []
         for gram, own in [*zip(self.grams, self.moments, strict=True), (0, 0)]:
             checkpoint()
@@ -78,10 +84,21 @@ def weighted_design(columns: np.ndarray, centre: np.ndarray, roots: np.ndarray) 
     return design
 
 
-def penalised(gram: np.ndarray, penalty: np.ndarray, precision: np.dtype) -> np.ndarray:
-    """Return the system to solve. It is positive definite, despite rounding at the design's precision."""
+def with_penalty(
+    solve: Callable[[np.ndarray], T], gram: np.ndarray, penalty: np.ndarray, precision: np.dtype
+) -> T:
+    """Call `solve` on the penalised system, made positive definite despite rounding at `precision`."""
+    rounding = max(np.finfo(precision).eps, 1e-13) * np.trace(gram[:-1, :-1])
+    *smaller, largest = ROUNDING_MARGINS
+    for margin in smaller:
+        with suppress(np.linalg.LinAlgError):
+            return solve(_penalised(gram, penalty, margin * rounding))
+    return solve(_penalised(gram, penalty, largest * rounding))
+
+
+def _penalised(gram: np.ndarray, penalty: np.ndarray, jitter: float) -> np.ndarray:
     system, places = gram.astype(float), np.arange(len(penalty))
-    system[places, places] += max(np.finfo(precision).eps, 1e-13) * np.trace(gram[:-1, :-1]) + 1e-9
+    system[places, places] += jitter + 1e-9
     system[:-1, :-1] += penalty
     system[-1, -1] += 1e-9
     return system
