@@ -178,8 +178,9 @@ class Classes(Target):
         found, called = n_rows, _cases_of_mean_precision(sizes[sizes > 0] / n_rows, calls[sizes > 0])
         if self.focus is not None:
             found, called = int(sizes[self.focus]), calls[self.focus]
-        correlated, sought = min(n_rows, 2 * unlike), sizes[self._sought(sizes)].sum()
-        return [unlike_sides, n_rows, balanced, found, called, found, correlated, correlated, sought]
+        correlated, sought = min(n_rows, 2 * unlike), sizes[self._sought(sizes)]
+        ranked = float(sought @ (1 - sought / n_rows))  # it compares two sides, so the smaller one limits it
+        return [unlike_sides, n_rows, balanced, found, called, found, correlated, correlated, ranked]
 
     def focused_on(self, label: object, y: np.ndarray) -> Self:
         target, present = copy(self), np.unique(y)
