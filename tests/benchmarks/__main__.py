@@ -41,7 +41,7 @@ SECTIONS = {
     "evaluation": evaluating.evaluation,
     "verdict": evaluating.verdict,
     "honesty": honesty.honesty,
-    "held-out": held_out.held_out,
+    "held-out": lambda sets: held_out.held_out(sets, options.data),
     "joining": joining.main,
     "needles": explanation.needles,
     "blanking": explanation.blanking,

@@ -1,9 +1,11 @@
 """Whether the figures that Multi-View Stacking and Ensemble show as held out are honest."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from Orange.data import table_from_frame
 from scipy.signal import lfilter
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -19,8 +21,10 @@ from orangecontrib.multiview import (
 
 from ..apis import as_table
 from .common import header, row, timed
+from .explanation import with_wide_sets
+from .survival import load_cohorts
 
-RUNS = 60
+RUNS = 200
 
 
 class Noise(NamedTuple):
@@ -96,7 +100,7 @@ def _above_chance(figures, design):
     ]
 
 
-def stacks_on_noise(_sets, runs=RUNS, stacks=STACKS):
+def stacks_on_noise(runs=RUNS, stacks=STACKS):
     """Accuracy less that of chance, with its standard error."""
     header("Noise", *(f"{name}: {figure}" for name in stacks for figure in ("views", "stack")))
     for title, design in DESIGNS.items():
@@ -105,7 +109,7 @@ def stacks_on_noise(_sets, runs=RUNS, stacks=STACKS):
         row(title, *_above_chance(figures, design))
 
 
-def ensembles_on_noise(_sets, runs=RUNS):
+def ensembles_on_noise(runs=RUNS):
     """The same for the figure that Ensemble gives for new data."""
     header("Noise", *ENSEMBLES)
     for title, design in DESIGNS.items():
@@ -121,23 +125,33 @@ def _by_view(evaluation, score):
     return np.transpose([present.get(view, found.scores[view][score]) for view in evaluation.views])
 
 
-def against_evaluation(sets):
-    """How many views' held-out scores lie within Per-View Evaluation's intervals, and what they cost."""
-    header("Set", "Views within", "Largest gap", "in margins", "Fit, s", "Figures, s")
-    for each in sets.values():
+def _marked_sets(sets, folder):
+    """The name and the marked table of each set, and of the wide and the survival sets in the folder."""
+    for each in with_wide_sets(sets, folder).values():
         X = each.X if each.groups is None else each.X.assign(subject=each.groups.astype(str))
         table = as_table(X, each.y if each.is_regression else each.y.astype(str))
-        data = assign_views(table, group=None if each.groups is None else "subject")
+        yield each.name, assign_views(table, group=None if each.groups is None else "subject")
+    for name, X, y, views in load_cohorts(folder and folder / "survival"):
+        X = X.replace("x", np.nan)  # one of gse4335's numbers
+        table = table_from_frame(X.assign(duration=y["duration"], event=1.0 * y["event"]))
+        yield name, assign_views(table, views, duration="duration", event="event")
+
+
+def against_evaluation(sets, folder):
+    """How many views' held-out scores lie within Per-View Evaluation's intervals, and what they cost."""
+    header("Set", "Views within", "Largest gap", "in margins", "Fit, s", "Figures, s")
+    for title, data in _marked_sets(sets, folder):
         model, fitting = timed(MultiViewStackingLearner(), data)
         (_, weights), scoring = timed(lambda model: (model.explain(), model.weights_table()), model)
-        evaluation, name = evaluate_views(data), "R2" if each.is_regression else "CA"
+        evaluation = evaluate_views(data)
+        name = evaluation.comparison.scoring.target.headings[1]
         shown, (values, lows, highs) = weights.X[: len(evaluation.views), 1], _by_view(evaluation, name)
         gaps, margins = np.abs(shown - values), np.where(shown < values, values - lows, highs - values)
         within = f"{np.sum(gaps <= margins)} of {len(gaps)}"
-        row(each.name, within, gaps.max(), np.max(gaps / np.maximum(margins, 1e-9)), fitting, scoring)
+        row(title, within, gaps.max(), np.max(gaps / np.maximum(margins, 1e-9)), fitting, scoring)
 
 
-def held_out(sets):
-    for part in (stacks_on_noise, ensembles_on_noise, against_evaluation):
-        part(sets)
+def held_out(sets, folder):
+    for part in (stacks_on_noise, ensembles_on_noise, partial(against_evaluation, sets, folder)):
+        part()
         print()

@@ -75,7 +75,7 @@ def test_learners_are_fitted_again_only_on_few_cases_when_asked_and_once(log, n_
 
 @pytest.mark.parametrize(
     ("n_rows", "accuracy", "expected"),
-    [(99, 1, False), (100, 1, True), (200, 0.5, False), (400, 0.5, True), (1000, 0.5, True)],
+    [(199, 1, False), (200, 1, True), (200, 0.5, False), (400, 0.5, True), (1000, 0.5, True)],
 )
 def test_a_score_is_precise_with_enough_cases_for_its_size(n_rows, accuracy, expected):
     data = Stack().prepare(Noise(n_rows, width=1).draw(0)).data

@@ -96,7 +96,8 @@ def compare(
 
     def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = plain) -> Rival:
         # It counts as it is or calibrated, whichever scores better: calibration is no gain of stacking.
-        best = scoring.best_of(ways)
+        # A ranking needs none, and the better of two would only be the luckier.
+        best = np.where([score.ranks for score in scoring.scores], ways[-1], scoring.best_of(ways))
         # Precision rests on a model's calls, and a single view may make far fewer than the stack.
         fewest = np.min([cases, *(scoring.cases(predictions[view]) for view in subset)], axis=0).tolist()
         gain = gains(own - best, cases=fewest)
@@ -133,7 +134,7 @@ def compare(
         gains(models.of_members(range(fits.n_stacked), every) - whole) if spanning else None,
         [*map(best_subset, zip(*(each.best for each in choices), strict=True))],
         rival(best, ways_of(best)),
-        rival(every, [scored[-3], models.of_members(fits.concatenated)]),
+        rival(every, [models.of_members(fits.concatenated), scored[-3]]),
         rival(base, ways_of(base), plain_from_values) if base else None,
         {views[i]: scoring.estimates(scoring(each), scoring.cases(each)) for i, each in by_absence.items()},
         [views[i] for i in telling],

@@ -184,12 +184,13 @@ class Scoring:
         """Return differences of scores, signed so that a gain is positive.
 
         Models that agree on all n cases may still differ on about 4 in n new ones, so no interval is
-        narrower than that share of the score's range, or of the `reference` model's distance from perfect.
+        narrower than that share of the score's range. An error has no range, and twice the `reference`
+        model's stands in for it.
         """
         gains, margins = {}, self._margins(difference[:, EARNED])
         for i, score in enumerate(self.scores):
             value, span = float(self.signs[i] * difference[0, EARNED, i]), float(np.ptp(score.possible))
-            scale = span if np.isfinite(span) else abs(reference[0, SHOWN, i] - _perfect(score))
+            scale = span if np.isfinite(span) else 2 * abs(reference[0, SHOWN, i] - _perfect(score))
             margin = float(np.maximum(margins[i], scale * Z**2 / (cases[i] + Z**2)))
             gains[score.name] = Estimate(value, max(value - margin, -span), min(value + margin, span))
         return gains

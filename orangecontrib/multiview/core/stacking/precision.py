@@ -7,8 +7,11 @@ from ..splitters.rule import split_groups
 
 #: Tuning a few weights adds less than one standard error to a score, so this much is left alone.
 NEGLIGIBLE_ERROR = 0.03
-#: Below the first number of cases a standard error cannot be trusted, and from the second on it is small.
-FEW_CASES, MANY_CASES = 100, 1000
+#: With fewer cases, each one changes a model noticeably.
+FEW_CASES = 100
+#: Below the first number of cases a score also depends on how many are held out at once, which its standard
+#: error does not show. From the second on, that error is small.
+ENOUGH_CASES, MANY_CASES = 200, 1000
 #: The jackknife leaves out one unit at a time, or several where it would score more rows than this.
 MOST_ROWS_SCORED = 1_000_000
 
@@ -25,7 +28,7 @@ def is_precise(predictions: np.ndarray, data: Dataset) -> bool:
         return True
     predictions, data = predictions[rows], data.select(()).take(rows)
     n_cases, blocks = count_cases(data), _units(data) % max(FEW_CASES, MOST_ROWS_SCORED // len(data))
-    if not FEW_CASES <= n_cases < MANY_CASES or not blocks.any():
+    if not ENOUGH_CASES <= n_cases < MANY_CASES or not blocks.any():
         return n_cases >= MANY_CASES
     without = (blocks != block for block in range(blocks.max() + 1))
     jackknifed = [data.target.score(predictions[kept], data.y[kept]) for kept in without]
