@@ -12,7 +12,7 @@ from orangecontrib.multiview import MultiViewStackingLearner, assign_views, view
 from orangecontrib.multiview.widgets.explanation.pages import _steps
 from orangecontrib.multiview.widgets.owexplainstack import OWExplainStack
 
-from .test_owoobimportance import click
+from .test_owoobimportance import click, saved_texts
 
 
 def opened(canvas, data, model=None, **settings):
@@ -138,6 +138,21 @@ def test_long_names_leave_every_column_in_sight_and_are_whole_when_saved(canvas,
         assert widget.plot_view.plot.width() <= widget.plot_view.width()
     saved = widget.plot_view.for_saving
     assert any(long in item.text() for item in saved.items() if isinstance(item, QGraphicsSimpleTextItem))
+
+
+def test_a_saved_figure_has_whole_views_classes_and_categories(canvas):
+    view, label, category = (f"{word} of a very long name " * 5 + "end" for word in ("view", "class", "kind"))
+    domain = Domain(
+        [DiscreteVariable("kind", ["other", category]), ContinuousVariable("x")],
+        DiscreteVariable("y", ["no", label]),
+    )
+    y = np.arange(40) % 2
+    table = Table.from_numpy(domain, np.column_stack([y, np.arange(40) // 2]), y)
+    widget = opened(canvas, assign_views(table, {view: ["kind"], "b": ["x"]}), row=2)
+    assert {view, category, f"Favours {label} when"} <= set(saved_texts(widget))
+    assert category not in texts(widget)
+    widget.tabs.setCurrentIndex(1)
+    assert {view, f"kind = {category}", f"Row 2: log-odds of {label}"} <= set(saved_texts(widget))
 
 
 def test_a_number_has_no_class_to_choose(canvas):

@@ -45,6 +45,11 @@ def test_the_outputs(canvas, widget, iris):
     assert canvas.output(widget.Outputs.learner) is not None
 
 
+def test_the_figures_are_said_to_be_of_the_training_rows(canvas, widget):
+    assert "measured on the training rows" in widget.chunk_list.caption.text()
+    assert "measured on the training rows" in canvas.report(widget)
+
+
 def test_the_controls_set_the_learner(canvas):
     widget = canvas.open(OWKnowledgeChunks)
     canvas.choose(widget.options.numeric_box, "Bins of equal width")

@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
@@ -23,6 +25,11 @@ def click(widget, label, modifiers=Qt.NoModifier):
     QTest.mouseClick(
         view.viewport(), Qt.LeftButton, modifiers, view.mapFromScene(item.sceneBoundingRect().center())
     )
+
+
+def saved_texts(widget):
+    scene = attrgetter(widget.graph_name)(widget)
+    return [item.text() for item in scene.items() if isinstance(item, QGraphicsSimpleTextItem)]
 
 
 def selected(canvas, widget):
@@ -61,6 +68,13 @@ def test_data_without_views_shows_features(canvas, widget):
     canvas.send(widget.Inputs.data, Table("iris")[:50])
     assert "only one class" in str(widget.Error.failed)
     assert canvas.output(widget.Outputs.scores) is None
+
+
+def test_a_saved_plot_has_whole_labels(canvas, widget):
+    long = "relative abundance in stool " * 6 + "samples"
+    canvas.send(widget.Inputs.data, assign_views(Table("iris"), {long: "sepal*", "y": "petal*"}))
+    canvas.choose(widget.level_box, "Views")
+    assert long in saved_texts(widget)
 
 
 def test_names_stay_text(canvas, widget):

@@ -46,7 +46,7 @@ class OWEnsemble(LearnerWidget):
     icon = "icons/Ensemble.svg"
     priority = 50
     keywords = "ensemble, bagging, bootstrap, boosting, adaboost, random forest, out-of-bag"
-    graph_name = "plot_view.plot"
+    graph_name = "plot_view.for_saving"
 
     class Inputs:
         data = Input("Data", Table)

@@ -227,6 +227,7 @@ class OWExplainStack(ComputingWidget):
             ("Model", self.explanation.model.name),
             ("Class", self.class_box.currentText()),
             ("Note", self.explanation.explainer.is_estimate and ESTIMATE_NOTE),
+            ("Warning", " ".join(self.explanation.warnings)),
         ]
         self.report_text_items("Settings", settings)
         for title in TITLES:

@@ -13,7 +13,7 @@ from Orange.widgets.widget import Input, Msg, Output, OWWidget
 from ..core.parallel import Progress
 from ..learners.chunks.learner import ChunkLearner, ChunkModel
 from ..learners.views.remembered import Remembered
-from .chunks.chunk_list import MOST_REPORTED, ChunkList, Listing
+from .chunks.chunk_list import MOST_REPORTED, ON_TRAINING_ROWS, ChunkList, Listing
 from .chunks.controls import ChunkControls
 from .common.learner_widget import LearnerWidget
 from .common.messages import ADVICE_FOR_SCRIPTS
@@ -143,6 +143,7 @@ class OWKnowledgeChunks(LearnerWidget):
         self.report_text_items("Settings", settings)
         if self.fit.model is not None:
             self.report_text_table("Chunks", *self.chunk_list.texts())
+            self.report_caption(ON_TRAINING_ROWS)
             notes = [str(warning) for warning in self.Warning.active]
             if self.chunk_list.model.rowCount() > MOST_REPORTED:
                 notes.insert(0, f"Only the first {MOST_REPORTED} rows are listed.")

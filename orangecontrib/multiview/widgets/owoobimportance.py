@@ -13,7 +13,7 @@ from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.limits import MOST_MEMBERS
 from ..learners.ensembles.importance import Importances, OOBImportance
-from ..learners.views.marks import views_by_column, views_of, with_only
+from ..learners.views.marks import marks_of, views_by_column, views_of, with_only
 from .common.base import ComputingWidget
 from .common.choices import ChoiceBox
 from .common.colours import NEUTRAL, PLAIN, legend, view_colours
@@ -24,6 +24,7 @@ from .plots.view import Drawing, PlotView, after_click
 
 LEVELS = {"features": "Features", "views": "Views"}
 MOST_BARS = 200
+IN_TIME_ORDER = " Each tree was trained on earlier rows and tested on later ones."
 
 
 class OWOOBImportance(ComputingWidget):
@@ -32,7 +33,7 @@ class OWOOBImportance(ComputingWidget):
     icon = "icons/OOBImportance.svg"
     priority = 60
     keywords = "out-of-bag importance, oob, permutation, feature selection, rank, random forest"
-    graph_name = "plot_view.plot"
+    graph_name = "plot_view.for_saving"
 
     class Inputs:
         data = Input("Data", Table)
@@ -44,6 +45,7 @@ class OWOOBImportance(ComputingWidget):
 
     class Warning(ComputingWidget.Warning):
         about_data = Msg("{}")
+        notes = Msg("{}")
 
     class Information(ComputingWidget.Information):
         no_views = Msg("The data has no views, so features are shown. Mark views with View Splitter.")
@@ -94,6 +96,8 @@ class OWOOBImportance(ComputingWidget):
 
     def on_done(self, result: Importances | None) -> None:
         self.importances, self.views = result, {} if result is None else views_of(result.data)
+        notes = " ".join(result.notes) if result else ""
+        self.Warning.notes(notes, shown=bool(notes))
         self._show()
 
     @property
@@ -119,12 +123,16 @@ class OWOOBImportance(ComputingWidget):
         self._send_selection()
 
     def _caption(self) -> str:
-        if self.scores is None:
+        if self.scores is None or self.importances is None:
             return ""
+        marks = marks_of(self.importances.data.domain)
+        order = IN_TIME_ORDER if marks.time and not marks.group else ""
         cut = (
             f" These are the first {MOST_BARS} of {len(self.scores)}." if len(self.scores) > MOST_BARS else ""
         )
-        return f"A bar is the mean over the trees. Its line reaches one standard deviation each way.{cut}"
+        return (
+            f"A bar is the mean over the trees. Its line reaches one standard deviation each way.{order}{cut}"
+        )
 
     def _drawing(self) -> Drawing | None:
         if self.scores is None or self.importances is None:
@@ -162,3 +170,4 @@ class OWOOBImportance(ComputingWidget):
         self.report_text_items("Forest", settings)
         if drawing := self._drawing():
             self.report_drawing("Views" if self._by_view else "Features", drawing, self._caption())
+            self.report_text_items("", [("Notes", " ".join(map(str, self.Warning.active)))])

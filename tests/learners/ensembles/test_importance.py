@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from Orange.classification import KNNLearner
 from Orange.data import Domain, Table
+from scipy.signal import lfilter
 
 from orangecontrib.multiview import ForestLearner, OOBImportance, assign_views, views_of
 from orangecontrib.multiview.core.ensembles.bagging import Bootstrap
+from orangecontrib.multiview.core.ensembles.forward import ForwardBootstrap
 from orangecontrib.multiview.core.targets import Numbers
 from orangecontrib.multiview.learners.ensembles import importance
 
@@ -29,12 +31,18 @@ def by_the_definition(data, trees):
     rises = np.zeros((trees, len(sets)))
     for number, tree in enumerate(forest.predictors):
         rows = bootstrap.left_out(number)
-        donors = np.random.default_rng([0, number, 1]).permutation(rows)
+        order = np.random.default_rng([0, number, 1]).permutation(len(rows))
         left_out = training.take(rows)
 
-        def loss(columns, tree=tree, left_out=left_out, donors=donors):
+        def loss(columns, tree=tree, left_out=left_out, order=order):
             features = left_out.features.take(np.arange(len(left_out)))
-            features.native[:, columns] = training.features.native[donors][:, columns]
+            for column in columns:
+                cells = left_out.features.native[:, column]
+                for place in np.flatnonzero(~np.isnan(cells)):
+                    donor = order[place]
+                    while np.isnan(cells[donor]):
+                        donor = order[donor]
+                    features.native[place, column] = cells[donor]
             said = tree.predict(forest.member.completed(features))
             if isinstance(training.target, Numbers):
                 return np.average((said[:, 0] - left_out.y) ** 2, weights=left_out.weights)
@@ -49,7 +57,8 @@ def by_the_definition(data, trees):
 def test_the_quick_way_equals_the_definition(name, weighted):
     data = Table(name)
     weights = np.arange(len(data)) % 3 + 1.0 if weighted else None
-    data = Table.from_numpy(data.domain, data.X, data.Y, W=weights)
+    gaps = np.random.default_rng(0).random(data.X.shape) < 0.3 * (np.arange(13) % 2)
+    data = Table.from_numpy(data.domain, np.where(gaps, np.nan, data.X), data.Y, W=weights)
     data = assign_views(data, {"first": range(6), "overlapping": range(4, 9), "last": range(10, 13)})
     found = OOBImportance(8).tables(data)
     assert np.vstack([found.features.X, found.views.X]) == pytest.approx(by_the_definition(data, 8))
@@ -79,6 +88,33 @@ def test_features_that_only_tell_the_time_do_not_matter():
     views = {"a": "a_*", "b": "b_*"}
     assert OOBImportance()(assign_views(table, views, time="when"), "a_1") < 8
     assert OOBImportance()(as_table(X.drop(columns="when"), table.Y.astype(str)), "a_1") > 15
+
+
+def drifting(seed, target):
+    generator = np.random.default_rng(seed)
+    series = lfilter([1], [1, -0.98], generator.normal(size=(400, 7)), axis=0)
+    y = {
+        "slow": series[:, 6] > np.median(series[:, 6]),
+        "trend": generator.random(400) < np.linspace(0.1, 0.9, 400),
+        "real": series[:, 0] > np.median(series[:, 0]),
+    }[target]
+    X = pd.DataFrame(series[:, :6], columns=[f"{view}_{i}" for view in "ab" for i in range(3)])
+    table = as_table(X.assign(when=np.arange(400)), np.where(y, "yes", "no"))
+    return assign_views(table, {"a": "a_*", "b": "b_*"}, time="when")
+
+
+@pytest.mark.parametrize(("target", "low", "high"), [("slow", -2, 2), ("trend", -1, 1), ("real", 20, 50)])
+def test_a_drifting_view_matters_only_if_the_target_follows_it(target, low, high):
+    scores = [OOBImportance(10, n_jobs=1).of_views(drifting(seed, target))["a"] for seed in range(12)]
+    assert low < np.mean(scores) < high
+
+
+@pytest.mark.parametrize(("n_times", "overlap", "gap"), [(2, 0, 0), (100, 0, 5), (100, 30, 30)])
+def test_in_time_order_a_tree_is_tested_after_a_gap(n_times, overlap, gap):
+    time = np.random.default_rng(0).permutation(200) % n_times
+    bootstrap = ForwardBootstrap(time, 0, overlap)
+    for number in range(10):
+        assert time[bootstrap.left_out(number)].min() - time[bootstrap.draw(number)[0] > 0].max() > gap
 
 
 def test_sparse_data_gets_the_scores_of_dense_data(iris):

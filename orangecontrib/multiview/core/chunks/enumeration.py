@@ -54,10 +54,11 @@ def enumerate_chunks(
     methods: Sequence[Sequence[str]],
     constraints: ChunkParameters,
     progress: Progress,
+    presences: Sequence[Item] = (),
 ) -> Enumeration:
     """The chunks for and against each of the classes `codes`. The labels share the budget equally."""
     data = data.take(np.argsort(data.y, kind="stable"))
-    items = make_items(data, schema, methods, partial(progress, 0))
+    items = make_items(data, schema, methods, partial(progress, 0), presences)
     values, catalogue = item_values(items, data.features.numbers), _catalogue(items, schema)
     weights = np.ones(len(data)) if data.weights is None else data.weights
     chunks: dict[int, list[Chunk]] = {code: [] for code in codes}

@@ -12,6 +12,7 @@ from ...persistence import Saved
 from ..data.dataset import Dataset
 from ..data.encoding import MOST_CATEGORIES
 from ..data.matrices import dense_columns
+from ..evaluation.telling import Absence
 from ..stacking.combiners.meta_features import Opinion
 from ..views.selection import Columns, Views
 from .cuts import Distribution
@@ -99,13 +100,18 @@ def _parsed(given: Any) -> _Methods:
 
 
 def make_items(
-    data: Dataset, schema: Schema, methods: Sequence[Sequence[str]], may_stop: Callable[[], object]
+    data: Dataset,
+    schema: Schema,
+    methods: Sequence[Sequence[str]],
+    may_stop: Callable[[], object],
+    presences: Sequence[Item] = (),
 ) -> list[Item]:
     """The items of each column in turn."""
     weights = np.ones(len(data)) if data.weights is None else data.weights
     items: list[Item] = []
     for column, cells in enumerate(dense_columns(data.features.numbers, range(len(methods)))):
         may_stop()
+        items += [item for item in presences if item.column == column]
         if not methods[column]:
             opinion = schema.opinions[column]
             items.append(Says(column, f"{opinion.base_learner} says {opinion.label}", opinion.base_learner))
@@ -116,6 +122,22 @@ def make_items(
         items += dict.fromkeys(made)  # two methods may find the same cut
         check_size(len(data), len(items), "items", "fewer columns or intervals")
     return items
+
+
+def presence_items(absences: Sequence[Absence], data: Dataset) -> list[Item]:
+    """Return items that say that a row has a view or a feature.
+
+    Every other item is 0 where its cell is missing. Without these, `x⇧` and `x⇩` together would stand in for
+    "has x", and read as findings about x's values. An item has one column, so a view's fullest stands for it.
+    """
+    items: dict[bytes, Item] = {}
+    for name, columns, has in absences:
+        known = [~np.isnan(cells) for cells in dense_columns(data.features.numbers, list(columns))]
+        fullest = int(np.argmax([mask.sum() for mask in known]))
+        shown = name if (known[fullest] == has).all() else data.features.names[columns[fullest]]
+        item = Interval(columns[fullest], f"has {shown}", -np.inf, np.inf)
+        items.setdefault(known[fullest].tobytes(), item)
+    return list(items.values())
 
 
 def _categorical(method: str, known: Distribution, column: int, schema: Schema) -> Iterator[Item]:

@@ -11,12 +11,14 @@ from ..base import LARGEST_FLOAT32, seed_from
 from ..data.dataset import Dataset
 from ..data.duplicates import mark_copies
 from ..data.validation import check_magnitude
+from ..evaluation.telling import Telling, find_telling
 from ..exceptions import counted
 from ..parallel import Progress, map_on_threads, no_progress, part_of, shared, single_threaded_blas
 from ..splitters import Fold
 from .enumeration import Chunk, Enumeration, enumerate_chunks, modelled_classes
 from .fitted import FittedChunks, probabilities
-from .preprocessing import Schema, methods_by_column
+from .items import Item
+from .preprocessing import Schema, methods_by_column, presence_items
 from .settings import ChunkSettings
 from .strength import UNTESTED, best_step, strength_folds, strengths_below
 from .weights import Regression, signed_values
@@ -27,10 +29,14 @@ SEARCHING = 0.6
 MOST_CLASSES = 100
 #: With fewer, a fold is mostly Python, and threads would only fight over the GIL.
 FEWEST_ROWS_FOR_THREADS = 1000
+ABOUT_ABSENCE = (
+    "A chunk is false where a value is missing, so its confidence may be high for that reason alone. "
+    "To judge the values, use only the rows that have them."
+)
 
 
 class ChunkWarning(UserWarning):
-    """The search stopped short or found nothing, or the penalty could not be tested."""
+    """The search stopped short or found nothing, the penalty could not be tested, or gaps tell the class."""
 
 
 def fit_chunks(
@@ -78,6 +84,14 @@ class _Fit:
     def class_weights(self) -> np.ndarray:
         return self.settings.class_weights(self.data)
 
+    @cached_property
+    def telling(self) -> Telling:
+        return find_telling(self.data, self.schema.views, self.seed)
+
+    @cached_property
+    def presences(self) -> list[Item]:
+        return presence_items(self.telling.absences, self.data)
+
     def run(self, progress: Progress) -> FittedChunks:
         data = self.data
         folds = strength_folds(data, self.settings.cv, self.seed) if self.settings.solver else []
@@ -97,7 +111,7 @@ class _Fit:
             strength = float(strengths[-1]) if any(found.chunks.values()) else None
 
         chunks, signed = _in_order(found, weights)
-        notes = _notes(
+        notes = self.telling.notes(ABOUT_ABSENCE) + _notes(
             found,
             any(size.any() for size, _ in weights.values()),
             untested=strength is not None and not folds,
@@ -106,7 +120,9 @@ class _Fit:
         return FittedChunks(chunks, signed, found.totals, *about_data, strength, found.exact_up_to, notes)
 
     def _enumerate(self, data: Dataset, progress: Progress) -> Enumeration:
-        return enumerate_chunks(data, self.codes, self.schema, self.methods, self.settings, progress)
+        return enumerate_chunks(
+            data, self.codes, self.schema, self.methods, self.settings, progress, self.presences
+        )
 
     def _row_weights(self, data: Dataset) -> np.ndarray:
         return self.class_weights[data.y] * (1 if data.weights is None else data.weights)

@@ -75,7 +75,11 @@ class Bag(Trainer):
     name = "Bagging"
 
     def fit(self, data: Dataset, seed: int, progress: Progress = no_progress) -> "FittedBag":
-        member, bootstrap = EnsembleMember.of(self.trainer, self.size, data), Bootstrap.of(data, seed)
+        return self.fit_samples(data, Bootstrap.of(data, seed), progress)
+
+    def fit_samples(self, data: Dataset, bootstrap: Bootstrap, progress: Progress) -> "FittedBag":
+        """Fit each member on the sample that `bootstrap` draws for it."""
+        member = EnsembleMember.of(self.trainer, self.size, data)
         training = replace(data, features=member.completed(data.features))
         worker_payload = member.trainer.worker_payload(training)
         jobs = [
@@ -84,7 +88,7 @@ class Bag(Trainer):
         ]
         predictors = tuple(each for some in run_jobs(jobs, self.n_jobs, progress) for each in some)
         votes = isinstance(data.target, Classes) and not self.average
-        return FittedBag(member, predictors, data.prior, self.n_jobs, votes, seed)
+        return FittedBag(member, predictors, data.prior, self.n_jobs, votes, bootstrap.seed)
 
 
 def _fit(

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..data.gaps import gaps_of
 from ..data.matrices import Matrix
 from ..parallel import Job, Progress, part_of, run_jobs
-from ..splitters.rule import can_split_at_random, periods, split_time
+from ..splitters.rule import can_split, split_time
 from .bagging import Bag, Bootstrap, batches
+from .forward import ForwardBootstrap
 from .trees import TreeColumns
-
-#: Rows in time order resemble their neighbours, so whole periods are left out.
-TIME_BLOCKS = 20
 
 
 class Importance(NamedTuple):
@@ -33,22 +32,23 @@ def importances(
     forest: Bag, data: Dataset, views: Sequence[Sequence[int]], seed: int, progress: Progress
 ) -> tuple[Importance, Importance]:
     """Return the columns' and the views' importances, as accuracy points lost or squared error added."""
-    if (time := split_time(data)) is not None:
-        data = replace(data, groups=periods(time, TIME_BLOCKS))
-    if not can_split_at_random(data):
+    if not can_split(data):
         raise ValueError(
             "All rows have the same subject or time, so none can be left out to test the trees. "
             "Add rows of other subjects or times."
         )
-    fitted = forest.fit(data, seed, part_of(progress, 0, 0.8))
+    bootstrap = (Bootstrap if split_time(data) is None else ForwardBootstrap).of(data, seed)
+    fitted = forest.fit_samples(data, bootstrap, part_of(progress, 0, 0.8))
     columns = fitted.member.completion
     assert isinstance(columns, TreeColumns)
     width = len(data.features.names)
     labellings = [np.arange(width), *_labellings(views, width)]
+    gaps = gaps_of(data.features.numbers)
     measure = partial(
         _measure,
         [predictor.model for predictor in fitted.predictors],
-        Bootstrap.of(data, seed),
+        bootstrap,
+        None if gaps is None else gaps[:, columns.completion.sources],
         [labels[columns.completion.sources] for labels in labellings],
         width + len(views),
     )
@@ -56,7 +56,7 @@ def importances(
     jobs = [Job(partial(measure, numbers), completed) for numbers in batches(forest.size, len(data))]
     rises = [rise for some in run_jobs(jobs, forest.n_jobs, part_of(progress, 0.8, 1)) for rise in some]
     if not rises:
-        raise ValueError("Every tree was trained on every row, so none can be tested. Use more trees.")
+        raise ValueError("No tree left out any row, so none can be tested. Use more trees, or more rows.")
     scale = data.target.choose(classes=100, numbers=1)
     mean, spread = scale * np.mean(rises, axis=0), scale * np.std(rises, axis=0)
     return Importance(mean[:width], spread[:width]), Importance(mean[width:], spread[width:])
@@ -75,6 +75,7 @@ def _labellings(views: Sequence[Sequence[int]], width: int) -> list[np.ndarray]:
 def _measure(
     trees: Sequence[Any],
     bootstrap: Bootstrap,
+    gaps: Matrix | None,
     labellings: Sequence[np.ndarray],
     n_labels: int,
     numbers: Sequence[int],
@@ -84,17 +85,44 @@ def _measure(
     rises = []
     for number in numbers:
         if len(rows := bootstrap.left_out(number)):
-            donors = np.random.default_rng([bootstrap.seed, number, 1]).permutation(rows)
-            walk = _Walk(trees[number], data, rows, donors)
+            order = np.random.default_rng([bootstrap.seed, number, 1]).permutation(len(rows))
+            walk = _Walk(trees[number], data, _Shuffle(rows, order, gaps))
             rises.append(np.sum([walk.rises(labels, n_labels) for labels in labellings], axis=0))
     return rises
+
+
+class _Shuffle(NamedTuple):
+    """Shuffles each column among the rows that have a value in it, so that gaps stay where they are."""
+
+    rows: np.ndarray
+    order: np.ndarray  # a permutation of the places in `rows`
+    gaps: Matrix | None
+
+    def donors(self, places: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Return the rows from which those at `places` take their values in `columns`.
+
+        A donor that lacks the value passes the request on to its own donor. That is still a permutation,
+        and columns with the same gaps get the same donors.
+        """
+        if self.gaps is None or not len(places):
+            return self.rows[self.order[places]]
+        places = places.copy()
+        asking = np.flatnonzero(~_cells_at(self.gaps, self.rows[places], columns))
+        while len(asking):
+            places[asking] = self.order[places[asking]]
+            asking = asking[_cells_at(self.gaps, self.rows[places[asking]], columns[asking])]
+        return self.rows[places]
+
+
+def _cells_at(cells: Matrix, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return np.asarray(cells[rows, columns]).ravel()
 
 
 class _Walk:
     """One tree's out-of-bag rows on their way down. A shuffled row takes values from its donor."""
 
-    def __init__(self, estimator: Any, data: Dataset, rows: np.ndarray, donors: np.ndarray) -> None:
-        tree = estimator.tree_
+    def __init__(self, estimator: Any, data: Dataset, shuffle: _Shuffle) -> None:
+        tree, rows = estimator.tree_, shuffle.rows
         self.left, self.right, self.column, self.threshold = (
             np.ascontiguousarray(part)
             for part in (tree.children_left, tree.children_right, tree.feature, tree.threshold)
@@ -103,14 +131,14 @@ class _Walk:
         values = tree.value[:, 0]
         self.predicted = estimator.classes_[values.argmax(axis=1)] if self.classification else values[:, 0]
         self.cells: Matrix = data.features.native
-        self.rows, self.donors, self.y = rows, donors, data.y[rows]
+        self.rows, self.donors, self.y = rows, shuffle.donors, data.y[rows]
         self.shares = data.unit_weights[rows] / data.unit_weights[rows].sum()
 
         leaves = np.zeros(len(rows), dtype=np.intp)
         steps = list(self._descend(leaves, lambda walkers, _columns: rows[walkers]))
         self.usual = self._losses(leaves, slice(None))
         walkers, nodes, children = np.hstack(steps) if steps else np.zeros((3, 0), dtype=np.intp)
-        turns = self._child(nodes, donors[walkers]) != children
+        turns = self._child(nodes, self.donors(walkers, self.column[nodes])) != children
         #: The rows and nodes where a donor would go the other way, from the root down.
         self.turning, self.turns = walkers[turns], nodes[turns]
 
@@ -120,10 +148,11 @@ class _Walk:
         _, firsts = np.unique(label * len(self.rows) + self.turning, return_index=True)
         firsts = firsts[label[firsts] >= 0]
         label, places, nodes = label[firsts], self.turning[firsts], self.turns[firsts]
-        rows, donors = self.rows[places], self.donors[places]
 
         def source(walkers: np.ndarray, columns: np.ndarray) -> np.ndarray:
-            return np.where(labels[columns] == label[walkers], donors[walkers], rows[walkers])
+            rows, shuffled = self.rows[places[walkers]], labels[columns] == label[walkers]
+            rows[shuffled] = self.donors(places[walkers[shuffled]], columns[shuffled])
+            return rows
 
         for _ in self._descend(nodes, source):
             pass
@@ -143,7 +172,7 @@ class _Walk:
     def _child(self, nodes: np.ndarray, rows: np.ndarray) -> np.ndarray:
         if not len(nodes):
             return nodes
-        values = np.asarray(self.cells[rows, self.column[nodes]]).ravel()
+        values = _cells_at(self.cells, rows, self.column[nodes])
         return np.where(values <= self.threshold[nodes], self.left[nodes], self.right[nodes])
 
     def _losses(self, leaves: np.ndarray, places: Any) -> np.ndarray:

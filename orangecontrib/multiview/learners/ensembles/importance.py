@@ -1,5 +1,6 @@
 """Out-of-bag importance of features and views, as an Orange scorer."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from Orange.preprocess.score import Scorer
 from ...core.base import seed_from
 from ...core.ensembles.importance import Importance, importances
 from ...core.ensembles.trees import Tree
+from ...core.evaluation.telling import find_telling
+from ...core.exceptions import ViewWarning
 from ...core.parallel import Progress, no_progress
 from ...core.stacking.store import key_of
 from ...persistence import Saved, saved_tuple
@@ -17,6 +20,7 @@ from ..views.marks import marks_of, views_by_column
 from . import ForestLearner
 
 COLUMNS = ("Importance", "Spread")
+ONLY_VALUES = "Importance counts only what the values say, so it leaves out what their absence says."
 
 
 @saved_tuple
@@ -26,12 +30,14 @@ class Importances(NamedTuple):
     features: Table
     views: Table
     data: Table  # as it was scored, with numbers that were read as text among the features
+    notes: tuple[str, ...] = ()  # what a reader must know in order not to misread the scores
 
 
 class OOBImportance(Saved, Scorer):
     """How much a forest's trees lose on their out-of-bag rows when a feature is shuffled.
 
-    The unit is percentage points of accuracy, or squared error.
+    The unit is percentage points of accuracy, or squared error. Values are shuffled only among the rows
+    that have them, and a `ViewWarning` says if their absence predicts the target.
 
     Parameters
     ----------
@@ -128,16 +134,19 @@ def _compute(forest: ForestLearner, data: Table, progress: Progress) -> Importan
     if not isinstance(bag.trainer, Tree):
         raise ValueError(f"Out-of-bag importance needs a tree as its base learner, not {bag.trainer.name}.")
     place = {name: position for position, name in enumerate(names)}
-    positions = [[place[name] for name in columns] for columns in views.values()]
-    of_features, of_views = importances(
-        bag, training.data, positions, seed_from(forest.random_state), progress
-    )
+    positions = {view: [place[name] for name in columns] for view, columns in views.items()}
+    seed = seed_from(forest.random_state)
+    of_features, of_views = importances(bag, training.data, list(positions.values()), seed, progress)
+    notes = find_telling(training.data, positions, seed).notes(ONLY_VALUES)
+    for note in notes:
+        warnings.warn(note, ViewWarning, stacklevel=3)
     in_views = views_by_column(views)
     features = {"Feature": names, "View": [", ".join(in_views.get(name, ())) for name in names]}
     return Importances(
         _table("Feature importances", of_features, features),
         _table("View importances", of_views, {"View": list(views)}),
         training.table,
+        tuple(notes),
     )
 
 

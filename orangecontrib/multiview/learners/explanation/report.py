@@ -1,5 +1,6 @@
 """All that Explain Stack shows. Each part is computed when it is first asked for."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
 from scipy.special import softmax
 
+from ...core.data.gaps import gaps_of
 from ...core.explanation.importance import Importances, against_the_others, importances
 from ...core.explanation.stability import Stability, stability
 from ...core.explanation.stack import StackExplainer
@@ -17,6 +19,7 @@ from ..data.training import Training, readable
 from ..prediction.report import absent_choice, stack_model
 from ..prediction.summary import Match
 from ..views.marks import views_by_column, with_only
+from .stability import notes_on_absence
 from .tables import feature_table
 
 NO_VIEW = "In no view"
@@ -50,6 +53,9 @@ class ExplanationReport:
         )
         match = Match.of(model, data)._replace(respelled=[])
         self.warnings += match.notes(self.features.names, model.stack.needs.views, absent)
+        if gaps_of(self.features.numbers) is not None:
+            with suppress(ValueError):  # new data often has no targets to compare its gaps with
+                self.warnings += notes_on_absence(self._training())
         self.importances: Importances | None = None
         self.stability: Stability | None = None
         self.stories: dict[int, RowStory] = {}
@@ -62,18 +68,21 @@ class ExplanationReport:
         """Set `stability`, by refitting the model's stack on subsamples of the data."""
         if self.stability is not None:
             return
-        fitted, marks = self.model.stack, self.model.marks
+        fitted, data = self.model.stack, self._training().data
+        stack = Stack(fitted.members, fitted.combinations.combiner, fitted.pass_through, n_jobs=fitted.n_jobs)
+        if (trainer := self.model._trainer) is not None:  # a saved model has forgotten how rows were held out
+            stack = replace(stack, blending=trainer.blending, k=trainer.k)
+        self.stability = stability(stack, data, fitted.combinations.seed, progress=progress)
+
+    def _training(self) -> Training:
+        marks = self.model.marks
         for name in (*(variable.name for variable in self.model.domain.class_vars), *marks.roles):
             if name not in self.aligned.domain:
                 raise ValueError(
                     f"Test stability trains the stack again, so the data needs '{name}'. Connect the "
                     "training data, or untick Test stability."
                 )
-        stack = Stack(fitted.members, fitted.combinations.combiner, fitted.pass_through, n_jobs=fitted.n_jobs)
-        if (trainer := self.model._trainer) is not None:  # a saved model has forgotten how rows were held out
-            stack = replace(stack, blending=trainer.blending, k=trainer.k)
-        training = Training.of(readable(self.aligned, marks), marks, self.model._used)
-        self.stability = stability(stack, training.data, fitted.combinations.seed, progress=progress)
+        return Training.of(readable(self.aligned, marks), marks, self.model._used)
 
     def find_story(self, row: int) -> None:
         """Add the row to `stories`."""

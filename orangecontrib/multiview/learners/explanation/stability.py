@@ -1,15 +1,22 @@
 """Which features are reliable."""
 
+import warnings
 from typing import Any
 
 from Orange.data import Table
 
+from ...core.evaluation.telling import find_telling
+from ...core.exceptions import ViewWarning
 from ...core.explanation.stability import Stability, stability
 from ...core.explanation.stack import warn_of_estimate
 from ...core.parallel import Progress, no_progress
 from ..data.training import Training
 from ..stacking.learner import MultiViewStackingLearner
 from .tables import feature_table
+
+ABOUT_ABSENCE = (
+    "A feature's importance can include what its gaps say, but it is called reliable only for its values."
+)
 
 
 def evaluate_features(
@@ -48,7 +55,20 @@ def evaluate_features(
     task = learner.prepare(data)
     result = stability(task.stack, task.data, task.seed, repeats, progress_callback)
     warn_of_estimate(result.importances.is_estimate)
+    for note in notes_on_absence(task):
+        warnings.warn(note, ViewWarning, stacklevel=2)
     return stability_table(result, task)
+
+
+def notes_on_absence(training: Training) -> list[str]:
+    """Say so if the absence of a view or of a feature predicts the target."""
+    place = {name: position for position, name in enumerate(training.data.features.names)}
+    views = {
+        view: [place[name] for name in names]
+        for view, names in training.marks.views.items()
+        if place.keys() >= set(names)
+    }
+    return find_telling(training.data, views, 0).notes(ABOUT_ABSENCE)
 
 
 def stability_table(result: Stability, training: Training) -> Table:

@@ -20,10 +20,14 @@ COLUMNS = {
     "chunk": ("Chunk", "", "Conditions that hold together. ⇧ and ↗ mean high, and ⇩ and ↘ mean low."),
     "weight": ("Weight", "z.3f", "How much the chunk adds to the log-odds when it is completely true."),
     "views": ("Views", "", "The views of the chunk's columns."),
-    "supp": ("Support", ".2f", "Of the rows that have the label, the share that the chunk covers."),
-    "conf": ("Confidence", ".2f", "Of the rows that the chunk covers, the share that has the label."),
+    "supp": ("Support", ".2f", "Of the training rows with the label, the share that the chunk covers."),
+    "conf": ("Confidence", ".2f", "Of the training rows that the chunk covers, the share with the label."),
     "nmi": ("NMI", ".3f", "Normalised mutual information: how much it tells about the label, from 0 to 1."),
 }
+ON_TRAINING_ROWS = (
+    "Support, confidence and NMI are measured on the training rows, which also chose the chunks. "
+    "Expect lower figures on new rows."
+)
 MOST_REPORTED = 200
 RISING, FALLING = QColor("#D9534F"), QColor("#2F9BDB")
 
@@ -114,6 +118,8 @@ class ChunkList(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(filters)
         layout.addWidget(self.table)
+        self.caption = QLabel(ON_TRAINING_ROWS, wordWrap=True)
+        layout.addWidget(self.caption)
 
         for box in (self.class_box, self.view_box):
             box.setSizeAdjustPolicy(QComboBox.AdjustToContents)

@@ -1,7 +1,6 @@
 """The two figures of Explain Stack."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,18 +41,18 @@ class Choices(NamedTuple):
     selected: Collection[str]
 
 
-def _label(name: str) -> str:
-    return shortened(name, LONGEST_LABEL)
+def _label(name: str, canvas: Canvas) -> str:
+    """The name on one line. It is shortened on the screen, and whole in a saved figure."""
+    return shortened(name, LONGEST_LABEL if canvas.shorten else len(name))
 
 
 def _wording(report: ExplanationReport, output: int | None) -> tuple[str, str, str]:
-    """The title of the importances' axis, their unit, and the heading of the directions."""
+    """The title of the importances' axis, their unit, and what a feature's direction refers to."""
     if len(report.labels):
-        favoured = "it" if output is None else _label(report.labels[output])
-        return "Importance (log-odds)", "in log-odds", f"Favours {favoured} when"
+        return "Importance (log-odds)", "in log-odds", "it" if output is None else report.labels[output]
     if (target := report.model.domain.class_var) is None:
-        return "Importance (log hazard ratio)", "as the logarithm of a hazard ratio", "Raises risk when"
-    return "Importance", f"in the units of '{shortened(target.name)}'", f"Raises {_label(target.name)} when"
+        return "Importance (log hazard ratio)", "as the logarithm of a hazard ratio", "risk"
+    return "Importance", f"in the units of '{shortened(target.name)}'", target.name
 
 
 def _stability_caption(stable: Stability) -> str:
@@ -79,28 +78,29 @@ def model_page(report: ExplanationReport, choices: Choices, with_stability: bool
     names, palette = [report.features.names[i] for i in top], view_colours(report.model.views)
     legend = {report.views[i]: palette.get(report.views[i], NEUTRAL) for i in sorted(top)}
     colours = [QColor(legend[report.views[i]]) for i in top]
-    columns = {"": [number(size, sizes.max()) for size in sizes[top]]}
     outputs = found.sizes[top].argmax(axis=1) if choices.output is None else [choices.output] * len(top)
     trends = [
         _trend(direction, report.features.attributes[i])
         for i, direction in zip(top, found.directions[top, outputs], strict=True)
     ]
-    title, unit, heading = _wording(report, choices.output)
-    if choices.output is None:
-        columns["Matters most to"] = [_label(report.labels[output]) for output in outputs]
-    columns[heading] = trends
+    title, unit, moved = _wording(report, choices.output)
+    verb, of_stability = "Favours" if len(report.labels) else "Raises", {}
     rows = counted(len(found.rows), "row")
     rows = rows if len(found.rows) == len(report.data) else f"a sample of {rows}"
     caption = f"A bar shows how far the feature moves a prediction, {unit}, on average over {rows}."
     if with_stability and (stable := report.stability) is not None:
-        columns["Stability"] = [f"{share:.0%}" for share in stable.shares[top]]
-        columns["Reliable"] = ["yes" if each else "no" for each in stable.reliable[top]]
+        of_stability["Stability"] = [f"{share:.0%}" for share in stable.shares[top]]
+        of_stability["Reliable"] = ["yes" if each else "no" for each in stable.reliable[top]]
         for colour, is_reliable in zip(colours, stable.reliable[top], strict=True):
             colour.setAlpha(255 if is_reliable else UNRELIABLE_ALPHA)
         caption += _stability_caption(stable)
 
     def draw(canvas: Canvas) -> None:
-        draw_bars(title, names, sizes[top], colours, columns, choices.selected, canvas)
+        columns = {"": [number(size, sizes.max()) for size in sizes[top]]}
+        if choices.output is None:
+            columns["Matters most to"] = [_label(report.labels[output], canvas) for output in outputs]
+        columns[f"{verb} {_label(moved, canvas)} when"] = [_label(trend, canvas) for trend in trends]
+        draw_bars(title, names, sizes[top], colours, columns | of_stability, choices.selected, canvas)
         draw_legend(legend, canvas)
 
     return Page(draw, caption, names)
@@ -112,7 +112,7 @@ def _trend(direction: float, feature: Variable) -> str:
     if abs(direction) < LEAST_TREND:
         return "no trend"
     if feature.is_discrete:  # with a direction, it has two categories
-        return _label(feature.values[-1 if direction > 0 else 0])
+        return str(feature.values[-1 if direction > 0 else 0])
     return "\N{BLACK UP-POINTING TRIANGLE} high" if direction > 0 else "\N{BLACK DOWN-POINTING TRIANGLE} low"
 
 
@@ -123,10 +123,13 @@ def row_page(report: ExplanationReport, choices: Choices, row: int) -> Page:
     output = int(story.ends[1].argmax()) if choices.output is None else choices.output
     steps = _steps(report, story, output, choices.n_features)
     target = report.model.domain.class_var
-    scale = "log hazard ratio" if target is None else _label(target.name)
-    if len(report.labels):
-        scale = f"log-odds of {_label(report.labels[output])}"
-    title = f"Row {row + 1}: {scale}"
+
+    def draw(canvas: Canvas) -> None:
+        scale = "log hazard ratio" if target is None else _label(target.name, canvas)
+        if len(report.labels):
+            scale = f"log-odds of {_label(report.labels[output], canvas)}"
+        draw_waterfall(f"Row {row + 1}: {scale}", steps, choices.selected, canvas)
+
     caption = _about_row(story, target) + (
         "The prior is the prediction without any features. The first arrow leads to the prediction for a row "
         "of typical values. The others show how this row's own values move it."
@@ -134,7 +137,7 @@ def row_page(report: ExplanationReport, choices: Choices, row: int) -> Page:
     if len(report.labels) > 2:
         caption += " The log-odds compare this class with the average of the others."
     listed = [step.choice for step in steps if step.choice is not None]
-    return Page(partial(draw_waterfall, title, steps, choices.selected), caption, listed)
+    return Page(draw, caption, listed)
 
 
 def _about_row(story: RowStory, target: Variable | None) -> str:
@@ -142,14 +145,18 @@ def _about_row(story: RowStory, target: Variable | None) -> str:
     domain = story.cells.domain
     names = [variable.name for variable in domain.metas if variable.is_string][:1]
     names += [target.name] if target is not None and target.name in domain else []
-    facts = [f"{shortened(name)} = {text}" for name in names if (text := _cell(story, name)) not in ("", "?")]
+    facts = [
+        f"{shortened(name)} = {shortened(text)}"
+        for name in names
+        if (text := _cell(story, name)) not in ("", "?")
+    ]
     return f"In this row, {' and '.join(facts)}.\n" if facts else ""
 
 
 def _cell(story: RowStory, name: str) -> str:
     value = story.cells[0][name]
     is_number = value.variable.is_continuous and not value.variable.is_time and not np.isnan(value)
-    return f"{float(value):z.6g}" if is_number else shortened(str(value))
+    return f"{float(value):z.6g}" if is_number else str(value)
 
 
 def _steps(report: ExplanationReport, story: RowStory, output: int, count: int) -> list[Step]:

@@ -116,10 +116,11 @@ def draw_bars(
 def draw_legend(colours: Mapping[str, QColor], canvas: Canvas) -> None:
     """Name the colours below whatever has been drawn, so that a saved figure explains itself."""
     x, y = 0.0, canvas.scene.itemsBoundingRect().bottom() + canvas.row_height * 0.8
-    for name, colour in list(colours.items())[:MOST_IN_A_LEGEND]:
-        width = widest([shortened(name)], canvas) + 15 + GAP
+    for name, colour in list(colours.items())[: MOST_IN_A_LEGEND if canvas.shorten else None]:
+        label = fitted(name, canvas.width - 15, canvas)
+        width = widest([label], canvas) + 15 + GAP
         if x and x + width > canvas.width:
             x, y = 0, y + canvas.row_height
         canvas.scene.addRect(x, y - 5, 10, 10, QPen(Qt.NoPen), colour)
-        canvas.text(shortened(name), x + 15, y, whole=True)
+        draw_name(label, name, x + 15, y, canvas)
         x += width
