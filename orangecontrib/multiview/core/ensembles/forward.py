@@ -9,9 +9,11 @@ from ..data.dataset import Dataset
 from .bagging import Bootstrap
 
 #: A member trains on the times up to a point that is drawn between these shares of them.
-EARLIEST_END, LATEST_END = 0.4, 0.8
+EARLIEST_END, LATEST_END = 0.1, 0.75
 #: This share of the times is then skipped, because rows resemble their neighbours.
 GAP = 0.05
+#: At most this share is tested. If every member were tested up to the end, the last rows would count most.
+TESTED = 0.3
 
 
 @dataclass(frozen=True)
@@ -44,5 +46,6 @@ class ForwardBootstrap(Bootstrap):
         return counts, int(generator.integers(2**31 - 1))
 
     def left_out(self, number: int) -> np.ndarray:
-        """The rows that come after the member's training rows and the gap."""
-        return np.flatnonzero(self.unit_of_row >= self._ends(number)[1])
+        """A stretch of rows after the member's training rows and the gap."""
+        later = self.unit_of_row - self._ends(number)[1]
+        return np.flatnonzero((later >= 0) & (later < TESTED * (self.unit_of_row.max() + 1)))
