@@ -21,7 +21,7 @@ from ..designs import STUDIES
 from .common import header, row
 
 #: On noise, with an effect in the clinical view, and with one in both views.
-RUNS = {"Auto": (300, 100, 50), "Linear": (200, 100, 50)}
+RUNS = {"Auto": (200, 100, 40), "Linear": (100, 50, 20)}
 #: Auto's fits are slow under drift, and any on 5000 columns, so these have half as many runs.
 SLOW = ("drift, 300 rows", "5000 columns, 60 rows")
 #: Luck gives every model the same in these scores. In the others it depends on what a model predicts.

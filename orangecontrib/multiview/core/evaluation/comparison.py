@@ -19,6 +19,8 @@ from .nested_cv import CONCATENATED
 from .second_level import FittedModels, PoolScores
 
 AVERAGE, STACK = "Average", "Stack"
+#: A gain below this share of the rival's score is negligible, however consistent it is.
+LEAST_GAIN = 0.005
 
 
 class BestSubset(NamedTuple):
@@ -59,6 +61,8 @@ class Comparison:
     #: For each view that some tested rows lack, the number of those that have it, and its score on them.
     where_present: dict[str, tuple[int, Estimate]]
     weighted: bool  # whether the stack weighs the classes; its gains over rivals are then without that
+    #: The gain over the baseline with the member on all views, where `baseline` had to leave that out.
+    with_all_views: Estimates | None
 
 
 def compare(
@@ -82,17 +86,18 @@ def compare(
         positions = fits.views[views[view]]
         predictions[view] = models.from_values(lone_or_pooled(positions), positions, frozenset([view]))
     scored = [*map(scoring, predictions)]
-    cases = scoring.cases(predictions[-1])
-    gains = partial(scoring.gains, reference=scored[-1], cases=cases)
+    cases, cost_of_mistake = scoring.cases(predictions[-1]), scoring.target.cost_of_mistake
+    mistake = cost_of_mistake(predictions[-1])
+    gains = partial(scoring.gains, reference=scored[-1], cases=cases, mistake=mistake)
 
     # Class weights raise the loss on purpose. The rivals are calibrated, so the stack meets them without.
     combiner, stacked = fitted.combiner, range(fits.n_stacked)
     asking = combiner.follows_learners and asking_for_weights(fits.folds[0].held_out.members[: len(stacked)])
     plain, plain_from_values = scored[-1], scoring(from_values) if telling else scored[-1]
+    unweighted = partial(models.from_values, combiner.with_class_weight(None, False))
     if weighted := bool(combiner.class_weight is not None or asking):
-        unweighted = partial(models.from_values, combiner.with_class_weight(None, False), stacked)
-        plain = scoring(unweighted(frozenset()))
-        plain_from_values = scoring(unweighted(every)) if telling else plain
+        plain = scoring(unweighted(stacked, frozenset()))
+        plain_from_values = scoring(unweighted(stacked, every)) if telling else plain
 
     def rival(subset: Collection[int], ways: list[Replicates], own: Replicates = plain) -> Rival:
         # It counts as it is or calibrated, whichever scores better: calibration is no gain of stacking.
@@ -109,20 +114,29 @@ def compare(
     def best_subset(subsets: tuple[Subset, ...]) -> BestSubset:
         (usual, count), own = Counter(subsets).most_common(1)[0], models.of_subsets(subsets)
         names, share = [views[view] for view in sorted(usual)], count / len(subsets)
-        return BestSubset(names, share, scoring.estimates(own, cases), gains(own - whole))
+        return BestSubset(names, share, scoring.estimates(own, cases, mistake), gains(own - whole))
 
-    whole, base = models.of_views(every), frozenset(map(views.index, baseline))
+    members, base = fits.folds[0].held_out.members, frozenset(map(views.index, baseline))
+    spanning, with_all_views = members[fits.n_stacked - 1], None
+    over_baseline = rival(base, ways_of(base), plain_from_values) if base else None
+    if over_baseline and spanning.spans:
+        apart = rival(base, ways_of(base), scoring(unweighted(stacked[:-1], every)))
+        learners = {members[i].trainer.name for view in baseline for i in fits.views[view]}
+        is_matched = len(base) == 1 and spanning.trainer.name in learners
+        if not is_matched or _rests_on_all_views(over_baseline, apart, scoring.target.deciding_score):
+            over_baseline, with_all_views = apart, over_baseline.gain
+
+    whole = models.of_views(every)
     best = min((frozenset([view]) for view in every), key=lambda one: min(map(scoring.badness, ways_of(one))))
     # What a better way of guessing gains over the pool of no views is no view's merit.
     guessing = scoring.guessing()
     unearned = (guessing - models.of_views(frozenset())) / len(views)
-    spanning = fits.folds[0].held_out.members[fits.n_stacked - 1].spans
     return Comparison(
         scoring,
         dict(zip(names, predictions, strict=True)),
         from_values,
         {
-            name: scoring.estimates(replicates, scoring.cases(each))
+            name: scoring.estimates(replicates, scoring.cases(each), cost_of_mistake(each))
             for name, replicates, each in zip(names, scored, predictions, strict=True)
         },
         scoring.values(guessing),
@@ -131,11 +145,11 @@ def compare(
             view: gains(shapley_value(i, choices, models.of_subsets) - unearned)
             for i, view in enumerate(views)
         },
-        gains(models.of_members(range(fits.n_stacked), every) - whole) if spanning else None,
+        gains(models.of_members(range(fits.n_stacked), every) - whole) if spanning.spans else None,
         [*map(best_subset, zip(*(each.best for each in choices), strict=True))],
         rival(best, ways_of(best)),
         rival(every, [models.of_members(fits.concatenated), scored[-3]]),
-        rival(base, ways_of(base), plain_from_values) if base else None,
+        over_baseline,
         {views[i]: scoring.estimates(scoring(each), scoring.cases(each)) for i, each in by_absence.items()},
         [views[i] for i in telling],
         {
@@ -144,7 +158,16 @@ def compare(
             if not (tested := having[i][design.rows]).all()
         },
         weighted,
+        with_all_views,
     )
+
+
+def _rests_on_all_views(whole: Rival, apart: Rival, score: str) -> bool:
+    """Whether a clear gain over the baseline vanishes without the member on all views.
+
+    That member also reads the baseline's columns, and may have found more in them than the baseline did.
+    """
+    return whole.gain[score].low > 0 and apart.gain[score].value <= LEAST_GAIN * abs(apart.scores[score])
 
 
 def check_baseline(baseline: Sequence[str], views: list[str]) -> None:

@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.stats.contingency import crosstab
 
 from ..data.dataset import Dataset, by_first_appearance
 from ..splitters import Fold
 from ..splitters.rule import split_groups, split_time
 from ..stacking.precision import FEW_CASES, count_cases
 from ..targets import Folding
+from ..targets.ranking import share_within_folds
 
 #: By default, the folds times the rows stay within this, down to the fewest folds.
 MOST_FOLDS_TIMES_ROWS, USUAL_FOLDS, FEWEST_FOLDS = 300_000, 10, 3
@@ -19,6 +21,8 @@ MOST_FOLDS_TIMES_ROWS, USUAL_FOLDS, FEWEST_FOLDS = 300_000, 10, 3
 FEWEST_FOR_FEWER_FOLDS = 100
 #: AUC needs this share of the rarer classes' rows to share a fold with another class.
 LEAST_SHARE_COMPARED = 0.75
+#: Where subjects have several classes, it needs this share of the classes' variance to lie within folds.
+LEAST_SHARE_WITHIN = 0.5
 #: Balancing may cost a training set this share of its rows or groups.
 MOST_LEFT_OUT = 0.25
 
@@ -67,11 +71,14 @@ class Design:
         """
         design = cls(for_scoring(data.select(()), folds), folds)
         strata, units = data.target.strata(data.y), units_of(data)
-        if strata is None or not design.is_crossed or not is_shared(strata, units):
+        if strata is None or not design.is_crossed:
             return design
-        rarer = strata != np.bincount(strata).argmax()
-        compared = sum(rarer[test].sum() for _, test in folds if np.ptp(strata[test]))
-        if compared >= LEAST_SHARE_COMPARED * rarer[design.rows].sum():
+        if is_shared(strata, units):
+            rarer = strata != np.bincount(strata).argmax()
+            compared = sum(rarer[test].sum() for _, test in folds if np.ptp(strata[test]))
+            if compared >= LEAST_SHARE_COMPARED * rarer[design.rows].sum():
+                return design
+        elif share_within_folds(strata[design.rows], design.folding.codes) >= LEAST_SHARE_WITHIN:
             return design
         balanced = _balanced(folds, units, strata, np.random.default_rng(seed))
         return design if balanced is None else cls(design.data, balanced, True)
@@ -163,9 +170,16 @@ class Design:
 def _balanced(
     folds: Sequence[Fold], units: np.ndarray, strata: np.ndarray, generator: np.random.Generator
 ) -> list[Fold] | None:
-    """Folds that all train on equally many units of each stratum, or None if too few would be left."""
-    _, of_unit = np.unique(strata[np.unique(units, return_index=True)[1]], return_inverse=True)
-    sizes = np.bincount(of_unit)
+    """Folds that all train on equally many units of each stratum, or None if too few would be left.
+
+    A unit counts for the stratum of most of its rows.
+    """
+    _, of_unit = np.unique(
+        crosstab(units, strata, sparse=True).count.tocsr().argmax(axis=1), return_inverse=True
+    )
+    of_unit = of_unit.ravel()
+    sizes, n_rows = np.bincount(of_unit), np.bincount(units)
+    shares = n_rows / np.bincount(of_unit, n_rows)[of_unit]  # of its stratum's rows
     tested = np.array(
         [np.bincount(of_unit[np.unique(units[test])], minlength=len(sizes)) for _, test in folds]
     )
@@ -175,6 +189,9 @@ def _balanced(
     balanced = []
     for (train, test), counts in zip(folds, surplus, strict=True):
         drawn = generator.permutation(np.unique(units[train]))
+        # Units that are as large as the tested ones leave the strata's shares of the rows as they were.
+        misfits = np.abs(shares[drawn] - shares[np.unique(units[test])].mean())
+        drawn = drawn[np.argsort(misfits, kind="stable")]
         left_out = np.concatenate([drawn[of_unit[drawn] == i][:count] for i, count in enumerate(counts)])
         balanced.append(Fold(train[~np.isin(units[train], left_out)], test))
     return balanced

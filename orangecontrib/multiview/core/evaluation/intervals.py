@@ -63,7 +63,10 @@ class Scoring:
         self._alone = self._can_score_alone()
         #: One tested row for each case. Rows that share a subject and its target are one.
         self._cases = np.unique(units if is_shared(self.y, units) else design.rows, return_index=True)[1]
-        self._rows_per_case = _design_effect(self.target.residuals(self.y[self._cases]), units[self._cases])
+        self._design_effect = _design_effect(self.target.residuals(self.y[self._cases]), units[self._cases])
+        if is_shared(self.y, units):  # large subjects outweigh small ones, which leaves fewer in effect
+            sizes = np.unique(units, return_counts=True)[1]
+            self._design_effect = float(np.mean(sizes**2) / sizes.mean() ** 2)
 
     def _can_score_alone(self) -> bool:
         if len(self.y) * self.target.n_outputs > MOST_CELLS_FOR_JACKKNIFE:
@@ -143,8 +146,8 @@ class Scoring:
 
     def cases(self, predictions: np.ndarray) -> list[float]:
         """Return the number of independent cases behind each score."""
-        counts = self.target.cases(predictions[self._cases], self.y[self._cases])
-        return [count / self._rows_per_case for count in counts]
+        counts = self.target.cases(predictions[self._cases], self.y[self._cases], self._folding(self._cases))
+        return [count / self._design_effect for count in counts]
 
     def _margins(self, replicates: np.ndarray) -> list[float]:
         margins = []
@@ -154,11 +157,20 @@ class Scoring:
             margins.append(float(stdtrit(max(n_blocks - 1, 1), LEVEL) * np.sqrt(variance)))
         return margins
 
-    def estimates(self, replicates: Replicates, cases: list[float]) -> Estimates:
-        """Return each score, with an interval that stays within its possible values."""
+    def estimates(self, replicates: Replicates, cases: list[float], mistake: float = 0) -> Estimates:
+        """Return each score, with an interval that stays within its possible values.
+
+        A model that is right on all n cases may be wrong on about 4 in n new ones. The interval of its loss
+        leaves room for those, at the cost of a `mistake` each.
+        """
         shown = replicates[:, SHOWN]
         columns = zip(self.scores, shown[0].tolist(), self._margins(shown), cases, strict=True)
-        return {score.name: _interval(score, *rest) for score, *rest in columns}
+        found = {score.name: _interval(score, *rest) for score, *rest in columns}
+        if mistake:
+            loss = found[name := self.target.deciding_score]
+            with_mistakes = loss.value + mistake * _unseen(cases[self._deciding])
+            found[name] = loss._replace(high=float(np.maximum(loss.high, with_mistakes)))
+        return found
 
     def among(self, predictions: np.ndarray, counted: np.ndarray) -> Estimate:
         """Return the score that summaries show, over a mask of the tested rows."""
@@ -178,20 +190,23 @@ class Scoring:
             weights = as_in_all_rows(tested.take(self._cases), np.flatnonzero(counted[self._cases]))
             cases = weights.sum() ** 2 / (weights @ weights or 1)  # unequal weights are worth fewer cases
         margin = self._margins(np.array(values)[:, None])[0]
-        return _interval(self.scores[place], float(values[0]), margin, cases / self._rows_per_case)
+        return _interval(self.scores[place], float(values[0]), margin, cases / self._design_effect)
 
-    def gains(self, difference: Replicates, reference: Replicates, cases: list[float]) -> Estimates:
+    def gains(
+        self, difference: Replicates, reference: Replicates, cases: list[float], mistake: float = 0
+    ) -> Estimates:
         """Return differences of scores, signed so that a gain is positive.
 
         Models that agree on all n cases may still differ on about 4 in n new ones, so no interval is
         narrower than that share of the score's range. An error has no range, and twice the `reference`
-        model's stands in for it.
+        model's stands in for it, or for the loss, half the cost of its `mistake` if that is more.
         """
         gains, margins = {}, self._margins(difference[:, EARNED])
         for i, score in enumerate(self.scores):
             value, span = float(self.signs[i] * difference[0, EARNED, i]), float(np.ptp(score.possible))
             scale = span if np.isfinite(span) else 2 * abs(reference[0, SHOWN, i] - _perfect(score))
-            margin = float(np.maximum(margins[i], scale * Z**2 / (cases[i] + Z**2)))
+            scale = max(scale, mistake / 2) if i == self._deciding else scale
+            margin = float(np.maximum(margins[i], scale * _unseen(cases[i])))
             gains[score.name] = Estimate(value, max(value - margin, -span), min(value + margin, span))
         return gains
 
@@ -217,6 +232,11 @@ def _design_effect(residuals: np.ndarray, units: np.ndarray) -> float:
     return max(1.0, float(of_units / (np.sum(residuals**2) or 1)))
 
 
+def _unseen(cases: float) -> float:
+    """The share of new cases that may show what none of these did: the upper end of Wilson's interval."""
+    return Z**2 / (cases + Z**2)
+
+
 def _perfect(score: Score) -> float:
     return score.possible[score.higher_is_better]
 
@@ -235,6 +255,6 @@ def _interval(score: Score, value: float, margin: float, cases: float) -> Estima
         # Errors are skewed, so the interval is symmetric in the logarithm of the distance from perfect.
         distance = value - _perfect(score)
         if score.higher_is_better:  # R2 is a ratio, whose parts move together and hide their variance
-            margin = float(np.maximum(margin, abs(distance) * 2 * Z**2 / (cases + Z**2)))
+            margin = float(np.maximum(margin, abs(distance) * 2 * _unseen(cases)))
         ends = _perfect(score) + distance * np.exp(np.array([-1, 1]) * margin / (abs(distance) or 1))
     return Estimate(value, float(np.minimum(ends.min(), value)), float(np.maximum(ends.max(), value)))

@@ -59,14 +59,36 @@ class _Shuffler:
             self.runs, self.how = np.arange(units.max() + 1), f"permuting the target between {whole}"
         else:
             self.runs = units
-            self.how = "rotating the target within each subject and exchanging it between those of one size"
+            self.how = "rotating the target within each subject and exchanging the subjects' mean targets"
         time = np.arange(len(self.runs)) if shared or data.time is None else data.time
         self.order, self.sizes = np.lexsort((time, self.runs)), np.bincount(self.runs)
         sizes = np.bincount(self.cases)
         #: Takes the mean of each case's rows.
         self.means = sp.csr_matrix((1 / sizes[self.cases], (self.cases, np.arange(len(data)))))
 
-    def draw(self, number: int) -> np.ndarray:
+    def of(self, residuals: np.ndarray) -> Callable[[int], np.ndarray]:
+        """Return a function from the number of a draw to the cases' shuffled residuals."""
+        if self.in_time or np.ptp(self.sizes) == 0:
+            return lambda number: residuals[self._draw(number)]
+        # Subjects of different sizes cannot swap their rows, but they can swap their means. A small
+        # subject's mean is noisier, so it is scaled to the subject that gets it.
+        averaging = sp.csr_matrix((1 / self.sizes[self.runs], (self.runs, np.arange(len(self.runs)))))
+        own = averaging @ residuals
+        within = np.sum((residuals - own[self.runs]) ** 2) / max(len(residuals) - len(own), 1)
+        between = max(own.var(axis=0).sum() - np.mean(within / self.sizes), 0)
+        spreads = np.sqrt(between + within / self.sizes)[:, None] + 1e-300
+
+        def shuffled(number: int) -> np.ndarray:
+            if not number:
+                return residuals
+            rotated = residuals[self._draw(number)]
+            means = averaging @ rotated
+            swapped = np.random.default_rng([self.seed, number, 1]).permutation(means / spreads) * spreads
+            return rotated + (swapped - means)[self.runs]
+
+        return shuffled
+
+    def _draw(self, number: int) -> np.ndarray:
         """For each case, the case whose target it gets."""
         if not number:
             return np.arange(len(self.runs))
@@ -92,12 +114,7 @@ def chance_test(
     progress: Progress,
 ) -> ChanceTest:
     """Test whether `predictions`, for the design's tested rows, are better than chance."""
-    expected, folds = data.target.expected_residuals(predictions), design.folding.codes
-    fold_means = (
-        np.array([np.bincount(folds, column) for column in expected.T]).T / np.bincount(folds)[:, None]
-    )
-    expected = expected - fold_means[folds]
-    expected[np.abs(expected) <= 1e-12 * np.abs(fold_means).max()] = 0  # rounding is no prediction
+    expected = _without_offsets(design, data.target.expected_residuals(predictions))
     rows = design.rows
     if design.is_crossed:  # each row once, in the data's order
         rows, expected = np.arange(len(data)), np.array([np.bincount(rows, each) for each in expected.T]).T
@@ -107,11 +124,11 @@ def chance_test(
     expected = shuffler.means @ expected
     screen = _Screen(data, views, shuffler.means, seed) if design.is_crossed else None
 
-    fits, screened = [], []
+    shuffled, fits, screened = shuffler.of(residuals), [], []
     step = max(1, CELLS_AT_ONCE // residuals.size)
     for start in range(0, permutations + 1, step):
         numbers = range(start, min(start + step, permutations + 1))
-        permuted = np.stack([residuals[shuffler.draw(number)] for number in numbers], axis=1)
+        permuted = np.stack([shuffled(number) for number in numbers], axis=1)
         fits.append(np.einsum("ipo,io->p", permuted, expected))
         if screen:
             screened.append(screen(permuted, partial(progress, start / (permutations + 1))))
@@ -125,6 +142,17 @@ def chance_test(
         stand_in = STAND_IN_FACTOR * ndtr((fit[1:].mean() - fit[0]) / spread) if spread > 0 else 1
         p_value = max(p_value, min(exact, float(stand_in)))
     return ChanceTest(p_value, permutations, shuffler.how, screen is not None)
+
+
+def _without_offsets(design: Design, expected: np.ndarray) -> np.ndarray:
+    """Each fold's model has a level of its own, which follows its training rows and is no skill."""
+    folds, scale = design.folding.codes, np.abs(expected).max()
+    if design.is_crossed and (units_of(design.data).max() + 1) * design.repeats < 2 * len(design.folds):
+        # A fold is one case or subject, so its mean is the very prediction that is to be tested.
+        expected, folds = expected - design.data.target.expected_residuals(design.priors), 0 * folds
+    means = np.array([np.bincount(folds, column) for column in expected.T]).T / np.bincount(folds)[:, None]
+    expected = expected - means[folds]
+    return np.where(np.abs(expected) > 1e-12 * scale, expected, 0)  # rounding is no prediction
 
 
 def _p_value(statistics: np.ndarray) -> float:

@@ -100,9 +100,13 @@ class Target(Saved, ABC):
         """Return what these predictions would score by luck, in scores where that depends on the model."""
         return {}
 
-    def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
+    def cases(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         """Return how many of these independent rows each score rests on. It bounds the score's precision."""
         return [len(y)] * len(self.all_scores)
+
+    def cost_of_mistake(self, predictions: np.ndarray) -> float:
+        """Return what a wrong answer would add to the deciding score, if that depends on how sure it was."""
+        return 0.0
 
     def for_scoring(self, y: np.ndarray) -> "Target":
         """Return the target by which an evaluation's combiners predict, and score the tested rows' `y`."""

@@ -9,7 +9,7 @@ from ..data.matrices import one_hot
 from ..exceptions import quoted
 from ..limits import check_classes
 from .base import Folding, Score, Target
-from .ranking import chance_average_precision, ranking_scores
+from .ranking import chance_average_precision, ranking_scores, share_within_folds
 
 #: Log loss counts a smaller probability as this one, as scikit-learn and Test and Score do.
 LEAST_PROBABILITY = float(np.finfo(float).eps)
@@ -169,7 +169,7 @@ class Classes(Target):
         averaged = {"F1": f1, "Precision": precision}  # the averaged recall is the accuracy
         return averaged if self.focus is None else averaged | {"Recall": recall}
 
-    def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
+    def cases(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         n_rows, sizes = len(y), np.bincount(y, minlength=self.n_outputs)
         sides = sizes if self.focus is None else np.array([sizes[self.focus], n_rows - sizes[self.focus]])
         unlike, unlike_sides = (float(n_rows - counts @ counts / n_rows) for counts in (sizes, sides))
@@ -180,7 +180,25 @@ class Classes(Target):
             found, called = int(sizes[self.focus]), calls[self.focus]
         correlated, sought = min(n_rows, 2 * unlike), sizes[self._sought(sizes)]
         ranked = float(sought @ (1 - sought / n_rows))  # it compares two sides, so the smaller one limits it
-        return [unlike_sides, n_rows, balanced, found, called, found, correlated, correlated, ranked]
+        auc, mcc = unlike_sides, correlated
+        if folding is not None and folding.few:  # it also moves with the class's share, which is unsure too
+            ranked /= 2
+        if folding is not None and not folding.even:  # these scores rest on the folds with several classes
+            within, within_sides = (
+                share_within_folds(each, folding.codes)
+                for each in (y, y if self.focus is None else y == self.focus)
+            )
+            auc, ranked, balanced, mcc = (
+                auc * within_sides,
+                ranked * within_sides,
+                balanced * within,
+                mcc * within,
+            )
+        return [auc, n_rows, balanced, found, called, found, mcc, correlated, ranked]
+
+    def cost_of_mistake(self, predictions: np.ndarray) -> float:
+        runners_up = np.partition(predictions, -2, axis=1)[:, -2]
+        return float(np.median(-np.log(np.maximum(runners_up, LEAST_PROBABILITY))))
 
     def focused_on(self, label: object, y: np.ndarray) -> Self:
         target, present = copy(self), np.unique(y)

@@ -10,6 +10,7 @@ themselves, and AUC falls to about 0.45 on noise. It then compares only rows tha
 
 import numpy as np
 from scipy.stats import rankdata
+from scipy.stats.contingency import crosstab
 
 from .base import Folding
 
@@ -18,6 +19,14 @@ def _evened(positive: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each row's share of its fold that is on the other side. A fold of one side gets no weight."""
     shares = (np.bincount(folds, positive) / np.maximum(np.bincount(folds), 1))[folds]
     return np.where(positive, 1 - shares, shares)
+
+
+def share_within_folds(classes: np.ndarray, folds: np.ndarray) -> float:
+    """Return the share of the classes' variance that lies within folds. It is zero if each has one class."""
+    counts = crosstab(folds, classes).count
+    sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+    overall = len(classes) - totals @ totals / len(classes)
+    return float((len(classes) - np.sum((counts**2).sum(axis=1) / sizes)) / (overall or 1))
 
 
 def _auc_within_folds(places: np.ndarray, positive: np.ndarray, folds: np.ndarray) -> float:

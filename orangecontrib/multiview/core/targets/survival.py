@@ -109,7 +109,7 @@ class ScoredSurvival(Survival):
     def chance_scores(self, priors: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         return [0.5, 0.5, self.losses(priors, y).mean()]
 
-    def cases(self, predictions: np.ndarray, y: np.ndarray) -> list[float]:
+    def cases(self, predictions: np.ndarray, y: np.ndarray, folding: Folding | None = None) -> list[float]:
         # A pair needs an event and any later row, so where events are rare, each is worth about two cases.
         paired = min(len(y), 2 * int(y["event"].sum()))
         return [paired, paired, len(y)]
