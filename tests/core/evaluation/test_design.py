@@ -7,8 +7,8 @@ from scipy.stats import kendalltau
 from orangecontrib.multiview.core.data.arrays import ArrayFeatures
 from orangecontrib.multiview.core.data.dataset import Dataset
 from orangecontrib.multiview.core.evaluation.design import Design, default_folds
-from orangecontrib.multiview.core.evaluation.intervals import Scoring
 from orangecontrib.multiview.core.evaluation.permutation import chance_test
+from orangecontrib.multiview.core.evaluation.scoring import Scoring
 from orangecontrib.multiview.core.splitters import make_folds
 from orangecontrib.multiview.core.targets import Classes, Numbers, Score
 
@@ -124,3 +124,33 @@ def test_rows_of_a_subject_count_for_less_where_their_targets_are_alike():
         scoring = Scoring(design_of(dataset(y, groups=subjects), 5), 0)
         counts.append(scoring.cases(np.eye(2)[y])[scoring.names.index("CA")])
     assert counts == pytest.approx([200, 200 / 12.8])  # each subject's residuals sum to 8: 64 / (20 / 4)
+
+
+@pytest.mark.parametrize(("mixed", "balanced"), [(1, True), (4, True), (6, False)])
+def test_training_sets_are_also_made_alike_if_most_subjects_have_one_class(mixed, balanced):
+    subjects, place = np.divmod(np.arange(100), 10)
+    y = np.where(subjects < mixed, place < 4 + 2 * (subjects % 2), subjects % 2).astype(int)
+    assert design_of(dataset(y, groups=subjects), 10).balanced == balanced
+
+
+def test_a_subject_is_balanced_by_one_of_its_own_size():
+    subjects = np.repeat(np.arange(12), [2, 2, 9, 9, 20, 20] * 2)
+    data = dataset(subjects % 2, groups=subjects)
+    assert all(data.y[train].mean() == 0.5 for train, _ in design_of(data, 12).folds)
+
+
+def test_an_auc_that_rests_on_one_period_has_a_wide_interval():
+    time = np.arange(600)
+    y = 1 * (time % 400 >= 250)  # only one of the tested periods has both classes
+    design = Design.of(data := dataset(y, time=time), make_folds(data, "kfold", 5, 0), 0)
+    scoring, perfect = Scoring(design, 0), np.eye(2)[design.tested.y]
+    assert scoring.cases(perfect)[scoring.names.index("AUC")] == pytest.approx(50)
+
+
+def test_the_interval_of_a_log_loss_leaves_room_for_confident_mistakes():
+    design = design_of(dataset(np.arange(20) % 2), 5)
+    scoring, sure = Scoring(design, 0), np.where(np.eye(2)[design.tested.y], 0.999, 0.001)
+    loss = scoring.estimates(scoring(sure), scoring.cases(sure), scoring.target.cost_of_mistake(sure))[
+        "LogLoss"
+    ]
+    assert loss.high == pytest.approx(0.001 + np.log(1000) * 3.8415 / 23.8415, abs=1e-3)

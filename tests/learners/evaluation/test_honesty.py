@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from Orange.data import Table
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 
 from orangecontrib.multiview import MultiViewStackingLearner, assign_views, evaluate_views
@@ -139,3 +140,41 @@ def test_equal_rows_of_coarse_data_are_refused_only_if_they_are_the_same_rows():
     for test in (titanic[::50], again):
         with pytest.raises(ValueError, match="repeats training rows"):
             evaluated(titanic, test_data=test)
+
+
+def two_views_of(cells, y, **roles):
+    X = pd.DataFrame(cells, columns=["a_1", "a_2", "b_1", "b_2"]).assign(**roles)
+    return assign_views(as_table(X, y), VIEWS, group="who" if roles else None)
+
+
+@pytest.mark.parametrize(("sizes", "jitter"), [(np.arange(3, 23), 0.01), ([5] * 10, 0)])
+def test_an_effect_between_subjects_beats_chance_and_noise_does_not(sizes, jitter):
+    generator, who = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    traits = generator.normal(size=(len(sizes), 5))[who]
+    cells, wobble = (
+        traits[:, :4] + 0.01 * generator.normal(size=(len(who), 4)),
+        jitter * np.sin(range(len(who))),
+    )
+    real, noise = (
+        evaluated(two_views_of(cells, traits[:, i] + wobble, who=who), Ridge(), permutations=99)
+        for i in (0, 4)
+    )
+    assert real.p_value < 0.05 < noise.p_value
+
+
+def test_what_auto_on_all_views_finds_in_the_baseline_is_no_gain_of_the_others():
+    cells = np.random.default_rng(0).normal(size=(300, 4))
+    data = two_views_of(cells, np.where(cells[:, 0] ** 2 > 0.5, "yes", "no"))
+    data = assign_views(data, {"a": "a_*", "b": "b_1", "c": "b_2"})
+    stack = MultiViewStackingLearner({"a": LogisticRegression()}, n_jobs=1)
+    evaluation = evaluate_views(data, stack, k=3, baseline="a")
+    assert evaluation.baseline_gain().low < 0 < evaluation.comparison.with_all_views["LogLoss"].low
+
+
+@pytest.mark.parametrize("jointly", [False, True])
+def test_a_gain_that_only_auto_on_all_views_has_is_given_apart(jointly):
+    cells = np.random.default_rng(0).normal(size=(300, 4))
+    signal = cells[:, 0] * cells[:, 2] if jointly else cells[:, 0] + cells[:, 2]
+    evaluation = evaluated(two_views_of(cells, np.where(signal > 0, "yes", "no")), "auto", k=3, baseline="a")
+    assert (evaluation.baseline_gain().low > 0) != jointly
+    assert (evaluation.comparison.with_all_views is not None) == jointly

@@ -14,8 +14,9 @@ from ..stacking.out_of_fold import lone_or_pooled
 from .absence import from_absence, is_telling
 from .contributions import Subset, shapley_value
 from .design import Design
-from .intervals import Estimate, Estimates, Replicates, Scoring
+from .intervals import Estimate, Estimates
 from .nested_cv import CONCATENATED
+from .scoring import Replicates, Scoring
 from .second_level import FittedModels, PoolScores
 
 AVERAGE, STACK = "Average", "Stack"

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..stacking.combiners.pool import Pool
 from ..stacking.missing_views import Combinations
-from .intervals import Replicates
 from .nested_cv import OuterFold
+from .scoring import Replicates
 
 #: Up to so many views, all subsets are tried. Beyond, orders of the views are sampled.
 MOST_VIEWS_EXACTLY = 6

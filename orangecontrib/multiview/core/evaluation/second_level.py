@@ -18,8 +18,8 @@ from ..stacking.stack import Stack
 from ..views.missing import rows_for_members
 from .absence import values_speak, without_absence
 from .contributions import Choices, Subset, SubsetPools
-from .intervals import Replicates, Scoring
 from .nested_cv import NestedFits, OuterFold, fit_nested
+from .scoring import Replicates, Scoring
 
 
 @dataclass(frozen=True)
