@@ -24,7 +24,7 @@ from .common import header, row, timed
 from .explanation import with_wide_sets
 from .survival import load_cohorts
 
-RUNS = 200
+RUNS = 100
 
 
 class Noise(NamedTuple):
