@@ -16,7 +16,7 @@ from ..splitters.rule import can_split
 from ..views.missing import rows_having
 from .absence import from_absence, is_telling
 from .design import Design, default_folds
-from .intervals import Scoring
+from .scoring import Scoring
 from .sentences import LEVEL, number
 
 #: Of single features, only so many are tested: those whose gaps go most clearly with the target.
