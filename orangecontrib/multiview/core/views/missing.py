@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
 from ..data.dataset import Features
+from ..data.gaps import gaps_of
 from ..data.matrices import columns_of
 from ..exceptions import absent_columns
 from ..members import Member
@@ -13,12 +13,8 @@ from ..members import Member
 
 def rows_having(features: Features, views: Sequence[Sequence[int]]) -> np.ndarray:
     """Return whether each row has each view, of shape (n_views, n_samples)."""
-    cells = features.numbers
-    gaps = np.isnan(cells.data if sp.issparse(cells) else cells)
-    if not gaps.any():
+    if (gaps := gaps_of(features.numbers)) is None:
         return np.ones((len(views), len(features)), dtype=bool)
-    if sp.issparse(cells):
-        gaps = sp.csr_matrix((gaps, cells.indices, cells.indptr), cells.shape)
     return np.array([np.ravel(columns_of(gaps, view).sum(axis=1)) < len(view) for view in views])
 
 
