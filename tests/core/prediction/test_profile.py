@@ -49,6 +49,25 @@ def test_a_changed_scale_or_order_is_flagged(fault):
     assert UsualRange.fit(cells[:200], np.arange(30), None).excludes(fault(cells[200:])).mean() > 0.95
 
 
+def accelerometer(n_rows, seed):
+    """Thirty columns grow with the movement, which is from rest to running. Three measure gravity."""
+    generator = np.random.default_rng(seed)
+    movement = np.exp(generator.uniform(-4, 2, (n_rows, 1))) * generator.lognormal(0, 0.5, (n_rows, 30))
+    return np.hstack([movement, generator.normal(9.81, 0.4, (n_rows, 3))])
+
+
+@pytest.mark.parametrize(("factor", "flagged"), [(1 / 9.81, 1), (1 / 3, 1), (0.9, 0), (1, 0), (9.81, 1)])
+def test_other_units_are_flagged_by_the_few_columns_of_steady_size(factor, flagged):
+    usual = UsualRange.fit(accelerometer(300, 0), np.arange(33), None)
+    assert usual.excludes(accelerometer(200, 1) * factor).mean() == pytest.approx(flagged, abs=0.02)
+
+
+def test_columns_with_a_single_value_beside_zero_do_not_hide_other_units():
+    cells = np.hstack([accelerometer(300, 0), np.eye(300, 100)])
+    new = np.hstack([accelerometer(200, 1) / 9.81, np.eye(200, 100)])
+    assert UsualRange.fit(cells, np.arange(133), None).excludes(new).mean() > 0.98
+
+
 def test_training_rows_that_lack_the_view_do_not_make_zeros_plausible():
     sample = np.random.default_rng(0).normal(size=(200, 4))
     sample[::2] = NAN

@@ -1,6 +1,10 @@
 """Finds rows in which a view is unlike any training row, as after a change of units or a logarithm.
 
-Two figures describe a row: the size of its values, and their distance from the means. The target is not used.
+Three figures describe a row: the size of its values, their size in the columns whose size varies least, and
+their distance from the means. The target is not used.
+
+The second is for values that are too small. A resting accelerometer gives small values in most columns, as
+one in other units does. Only the few columns that measure gravity tell the two apart.
 """
 
 from dataclasses import dataclass, replace
@@ -19,11 +23,13 @@ MARGIN = 2.0
 #: Few rows show less of what is ordinary. With this many, the margin is twice as wide.
 FEW_ROWS = 30
 #: Least margins, since the training rows of a wide view agree more closely than new rows do.
-LEAST_MARGINS = np.array([0.25, 0.2])
+LEAST_MARGINS = np.array([0.25, 0.25, 0.2])
 #: One cell counts as at most so many times larger or smaller than is usual, as a logarithm.
 LARGEST_RATIO = 5
 #: A row with few values says little, so it is given this many ordinary ones too.
 ORDINARY_CELLS = 2
+#: Added to the variance of a column's logarithms, so that a nearly constant one does not decide alone.
+LEAST_LOG_VARIANCE = 0.01
 LARGEST_VALUE = 1e150  # its square is finite
 
 
@@ -35,7 +41,8 @@ class UsualRange(Saved):
     means: np.ndarray
     spreads: np.ndarray
     log_sizes: np.ndarray  # the mean logarithm of the values other than zero
-    lowest: np.ndarray  # of the size and of the distance
+    steadiness: np.ndarray  # the inverse of those logarithms' variance, scaled to a mean of one
+    lowest: np.ndarray  # of the three figures
     highest: np.ndarray
 
     @classmethod
@@ -56,13 +63,18 @@ class UsualRange(Saved):
             return None
         cells = cells[:, varies]
         logs, filled = _logs(cells)
-        log_sizes, endless = logs.sum(axis=0) / filled.sum(axis=0), np.full(2, np.inf)
-        usual = cls(columns[varies], means[varies], spreads[varies], log_sizes, -endless, endless)
+        log_sizes, endless = logs.sum(axis=0) / filled.sum(axis=0), np.full(len(LEAST_MARGINS), np.inf)
+        # The added one keeps a column with only a few values from looking steady.
+        variances = ((((logs - log_sizes) * filled) ** 2).sum(axis=0) + 1) / filled.sum(axis=0)
+        steadiness = 1 / (variances + LEAST_LOG_VARIANCE)
+        steadiness /= steadiness.mean()
+        usual = cls(columns[varies], means[varies], spreads[varies], log_sizes, steadiness, -endless, endless)
         figures = usual._figures(cells)
         # A subject's rows are alike, so they show more than one row does, but less than so many others.
         n_rows = np.sqrt(len(cells) * min(len(cells), n_groups or len(cells)))
         margins = np.maximum(MARGIN * figures.std(axis=0), LEAST_MARGINS) * (1 + FEW_ROWS / n_rows)
-        lowest = np.array([figures[:, 0].min() - margins[0], -np.inf])  # no row is too near the means
+        lowest = figures.min(axis=0) - margins
+        lowest[-1] = -np.inf  # no row is too near the means
         return replace(usual, lowest=lowest, highest=figures.max(axis=0) + margins)
 
     def excludes(self, cells: Matrix) -> np.ndarray:
@@ -80,8 +92,9 @@ class UsualRange(Saved):
             squares = np.arcsinh((cells - self.means) / self.spreads) ** 2
         known = ~np.isnan(cells)
         sizes = ratios.sum(axis=1) / (filled.sum(axis=1) + ORDINARY_CELLS)
+        steady_sizes = ratios @ self.steadiness / (filled @ self.steadiness + ORDINARY_CELLS)
         distances = np.sqrt(np.where(known, squares, 0).sum(axis=1) / (known.sum(axis=1) + ORDINARY_CELLS))
-        return np.column_stack([sizes, distances])
+        return np.column_stack([sizes, steady_sizes, distances])
 
 
 def _bounded(cells: Matrix) -> np.ndarray:
