@@ -10,10 +10,11 @@ from Orange.preprocess import Normalize
 
 from orangecontrib.multiview import ForestLearner, views_of, window_signals
 
-from ...signal_files import motion, texts
+from ...signal_files import EPOCH, motion, texts
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 HERTZ = {"run": 5, "sit": 0, "walk": 2}
+AS_IN_TRAINING = "{who}_{trial}_{device}"
 
 
 def recording(hertz):
@@ -50,7 +51,63 @@ def test_a_saved_table_knows_too_and_all_but_the_size_can_be_overruled(study, tm
 
 
 def test_a_pattern_that_does_not_fit_gives_way_to_a_proposal(study):
-    assert window_signals({"walk": recording(2)}, like=study).attributes["Pattern"] == "{label}"
+    facts = window_signals({"walk-left": recording(2)}, like=study).attributes
+    assert (facts["Pattern"], facts["Pattern from"]) == ("{label}-{sensor}", "these files, not the model")
+
+
+def two_devices(form, devices=("sp", "sw"), who="eve", prefix="acc_"):
+    return {
+        form.format(who=who, trial=f"0{trial}", device=device): motion(
+            2, prefix=prefix, start=EPOCH + 100 * trial, label="walk"
+        )
+        for trial in (1, 2)
+        for device in devices
+    }
+
+
+@pytest.fixture(scope="module")
+def worn():
+    tables = two_devices(AS_IN_TRAINING, who="ann") | two_devices(AS_IN_TRAINING, who="bob")
+    return window_signals(tables, pattern="{subject}_{recording}_{sensor}")
+
+
+@pytest.mark.parametrize(
+    ("form", "devices", "origin"),
+    [
+        (AS_IN_TRAINING, ("sp", "sw"), "the model"),
+        (AS_IN_TRAINING, ("SP", "SW"), "the model"),
+        ("{device}_{who}_{trial}", ("sp", "sw"), "these files, not the model"),
+        ("{who}_{device}_{trial}", ("sp", "sw"), "these files, not the model"),
+    ],
+)
+def test_the_models_pattern_is_used_only_where_it_finds_the_models_sensors(worn, form, devices, origin):
+    new = window_signals(two_devices(form, devices), like=worn)
+    assert [view.lower() for view in views_of(new)] == ["sp_acc", "sw_acc"]
+    assert (len(new), new.attributes["Pattern from"]) == (6, origin)
+    assert "Pattern from" not in worn.attributes
+
+
+@pytest.mark.parametrize("form", [AS_IN_TRAINING, "{device}_{who}_{trial}"])
+def test_devices_under_other_names_are_named_beside_the_models(worn, form):
+    with pytest.raises(
+        ValueError, match=r"devices 'sp', 'sw', but these files name 'phone', 'watch'\. Rename"
+    ):
+        window_signals(two_devices(form, ("phone", "watch")), like=worn)
+
+
+def test_sensors_are_named_where_the_devices_agree(worn):
+    with pytest.raises(
+        ValueError, match="sensors 'sp_acc', 'sw_acc', but these files name 'sp_gyro', 'sw_gy"
+    ):
+        window_signals(two_devices(AS_IN_TRAINING, prefix="gyro_"), like=worn)
+
+
+def test_one_misnamed_device_gives_a_warning_but_a_missing_or_further_one_does_not(worn):
+    with pytest.warns(UserWarning, match="device 'sw', but these files name 'watch', which it will not use"):
+        window_signals(two_devices(AS_IN_TRAINING, ("sp", "watch")), like=worn)
+    for devices in (["sw"], ["sp", "sw", "belt"]):
+        new = window_signals(two_devices(AS_IN_TRAINING, devices), like=worn)
+        assert (len(views_of(new)), new.attributes["Pattern from"]) == (len(devices), "the model")
 
 
 def test_a_lone_subjects_name_is_not_kept():

@@ -37,9 +37,10 @@ class Settings:
     purity: float = 0.0
     target: str | None = None
     views: str | None = None
-    #: From the model that will predict these windows: its classes, and the pattern of its study.
+    #: From the model that will predict these windows: its classes, and its study's pattern and sensors.
     classes: Sequence[str] = ()
     known_pattern: str = ""
+    known_sensors: Mapping[str, str] = field(default_factory=dict)  # the device of each
     #: The roles that were set for the model's study. Those in `columns` overrule them.
     known_columns: Mapping[str, str] = field(default_factory=dict)
 

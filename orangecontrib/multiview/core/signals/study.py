@@ -20,6 +20,7 @@ from .settings import MOST_OUTPUT_CELLS, Settings
 from .sources import blaming
 from .streams import Stream, count_windows, window_starts
 from .survey import LABELS, LEFT_OUT, NO_RECORDING, SIGNALS, Entry, Survey
+from .training import check_known_sensors
 
 #: Reading a file takes about this share of the time.
 READING = 0.5
@@ -90,6 +91,8 @@ def cut_study(survey: Survey, settings: Settings, progress: Progress = no_progre
         )
     used = {view for cut in study.cuts for view in cut.blocks}
     study.views = {view: study.views[view] for view in sorted(used)}
+    study.devices = {view: study.devices[view] for view in study.views}
+    study.warnings += check_known_sensors(study.devices, settings.known_sensors)
     _check_sensors(study)
     _describe(study, survey, tables)
     return study

@@ -18,10 +18,11 @@ from . import names
 from .clocks import epoch_unit, seconds_of_dates
 from .columns import Roles, find_roles, interval_columns, with_role
 from .one_hot import is_binary
-from .patterns import Fields, Pattern, within_folders
+from .patterns import Fields, Pattern
 from .proposal import Evidence, propose_pattern
 from .settings import MOST_BYTES, MOST_CHANNELS, UNITS, Settings
 from .sources import EMPTY, HEAD_ROWS, Source, blaming
+from .training import pattern_as_in_training
 
 SIGNALS, SOUND, LABELS, LEFT_OUT, BAD = "signals", "sound", "labels", "left out", "bad"
 NO_RECORDING = "It is neither a CSV nor a WAV file."
@@ -53,6 +54,7 @@ class Survey:
 
     entries: list[Entry]
     pattern: str
+    is_from_model: bool = False  # said of the pattern
 
     def of_kind(self, *kinds: str) -> list[Entry]:
         """Return the entries of the given kinds."""
@@ -89,10 +91,13 @@ def survey(
         entries.append(Entry(labels, LABELS))
     recordings = [entry for entry in entries if entry.kind in (SIGNALS, SOUND)]
     has_label_table = any(entry.kind == LABELS for entry in entries)
-    text = settings.pattern or _as_in_training(recordings, settings) or _proposed(recordings, has_label_table)
+    propose = cache(lambda: _proposed(recordings, has_label_table))
+    paths = [entry.source.name for entry in recordings]
+    from_model = None if chosen else pattern_as_in_training(paths, settings, propose)
+    text = settings.pattern or from_model or propose()
     pattern = chosen or Pattern(text)
     entries = [_matched(entry, pattern, text, chosen is not None) for entry in entries]
-    return Survey(_with_sensors_spelled_alike(entries), text)
+    return Survey(_with_sensors_spelled_alike(entries), text, bool(from_model))
 
 
 def _without_copies(entries: list[Entry]) -> list[Entry]:
@@ -198,15 +203,6 @@ def _describes_study(entry: Entry) -> bool:
 
 def _names_only_labels(name: str) -> bool:
     return set(names.words(name)) <= names.LABEL_WORDS | {"csv"}
-
-
-def _as_in_training(recordings: list[Entry], settings: Settings) -> str | None:
-    """The pattern of the model's study, if it fits. A few new files say less about their names."""
-    for text in within_folders(settings.known_pattern) if settings.known_pattern else ():
-        pattern = Pattern(text)
-        if all(pattern.match(entry.source.name) for entry in recordings):
-            return text
-    return None
 
 
 def _proposed(recordings: list[Entry], has_label_table: bool) -> str:

@@ -14,13 +14,14 @@ RECIPE_KEY = "multiview_cut"
 
 
 def recipe_to_store(
-    settings: Settings, pattern: str, roles: Mapping[str, str], target: str | None
+    settings: Settings, pattern: str, sensors: Mapping[str, str], roles: Mapping[str, str], target: str | None
 ) -> dict[str, Any]:
     """Return the choices that new recordings should share, under their names in `Settings`."""
     rate: Any = settings.rate
     recipe = {
         "step": float(settings.step),
         "known_pattern": pattern,
+        "known_sensors": dict(sensors),
         "known_columns": dict(roles),
         "rate": {name: float(each) for name, each in rate.items()}
         if isinstance(rate, Mapping)

@@ -10,6 +10,7 @@ from ...core.exceptions import numbered, quoted
 from ...core.signals.labels import are_classes
 from ...core.signals.settings import Settings
 from ...core.signals.study import Study
+from ...core.signals.survey import Survey
 from ..data.formulas import as_text, is_like_formula
 from ..data.windows import WINDOW_KEY
 from ..views.marks import ROLE_KEY, SPAN_KEY, STORED_ROLES, VIEWS_KEY
@@ -18,7 +19,7 @@ from .recipe import RECIPE_KEY, recipe_to_store
 SUBJECT, RECORDING, START, END = "Subject", "Recording", "Start", "End"
 
 
-def windows_table(study: Study, settings: Settings, pattern: str, roles: Mapping[str, str]) -> Table:
+def windows_table(study: Study, settings: Settings, survey: Survey, roles: Mapping[str, str]) -> Table:
     """Return a row for each window. Splits go by subject, else by recording, else by time with a gap.
 
     `roles` are those of the columns that were not left to a guess.
@@ -53,10 +54,13 @@ def windows_table(study: Study, settings: Settings, pattern: str, roles: Mapping
         variable.attributes.update({VIEWS_KEY: [view], WINDOW_KEY: float(settings.size)})
     target, y = _target(study, as_text(label_name), settings)
     # A pattern that was proposed for a single subject may spell out that subject's name.
-    reusable = pattern if settings.pattern or len({cut.subject for cut in cuts}) > 1 else ""
-    start.attributes[RECIPE_KEY] = recipe_to_store(settings, reusable, roles, target and _kind(target))
+    reusable = survey.pattern if settings.pattern or len({cut.subject for cut in cuts}) > 1 else ""
+    start.attributes[RECIPE_KEY] = recipe_to_store(
+        settings, reusable, study.devices, roles, target and _kind(target)
+    )
     facts = {
-        "Pattern": pattern,
+        "Pattern": survey.pattern,
+        **_origin_of_pattern(survey, settings),
         "Window": f"{settings.size:g} s long, one every {settings.step:g} s",
         "Times": "; ".join(
             dict.fromkeys(c.rpartition(",")[0] or c for cut in cuts for c in cut.clocks.values())
@@ -71,6 +75,13 @@ def windows_table(study: Study, settings: Settings, pattern: str, roles: Mapping
         np.column_stack(list(metas.values())).astype(object),
         attributes=facts,
     )
+
+
+def _origin_of_pattern(survey: Survey, settings: Settings) -> dict[str, str]:
+    """With a model, a pattern that the user did not write has two possible sources."""
+    if settings.pattern or not settings.known_pattern:
+        return {}
+    return {"Pattern from": "the model" if survey.is_from_model else "these files, not the model"}
 
 
 def _kind(target: Variable) -> str:

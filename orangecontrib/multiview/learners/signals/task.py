@@ -53,7 +53,7 @@ class WindowTask:
         # No error, since a new recording may lack a column, such as that of the labels.
         if absent := [name for name in self.settings.columns if name not in found.roles]:
             study.warnings.append(f"A role is set for {quoted(absent)}, but no file has such a column.")
-        table = windows_table(study, self.settings, found.pattern, self._chosen_roles())
+        table = windows_table(study, self.settings, found, self._chosen_roles())
         table.name = Path(self.signals).resolve().stem if _is_path(self.signals) else "Windows"
         return Windows(table, study, found)
 
