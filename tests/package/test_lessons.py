@@ -136,7 +136,7 @@ def test_the_stack_outlives_a_sensor(canvas):
     assert before["Stack"] == lesson.about("both get about {}")
     assert before["Forest"] == lesson.about("both get about {}")
     assert after["Stack"] == lesson.about("The stack keeps about {}")
-    assert after["Forest"] < lesson.figure("The forest falls below {}")
+    assert after["Forest"] == lesson.about("The forest falls to about {}")
 
 
 def test_one_view_can_be_as_good_as_the_stack(canvas):
