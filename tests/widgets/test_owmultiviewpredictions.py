@@ -117,9 +117,25 @@ def test_numbers_get_intervals_and_data_without_targets_no_scores(canvas):
     assert len(canvas.output(widget.Outputs.predictions)) == 253
 
 
+def test_training_rows_are_known_when_read_again_and_a_saved_model_says_that_it_cannot_tell(canvas, tmp_path):
+    data = assign_views(as_table(*two_views(60)))
+    model = MultiViewStackingLearner()(data[:40])
+    data[35:].save(path := str(tmp_path / "rows.tab"))
+    widget = opened(canvas, model, again := Table(path))
+    assert "trained on 5 of these rows" in str(widget.Warning.about_data)
+    assert not widget.caveat.text()
+    canvas.send(widget.Inputs.data, again[5:])
+    assert not any("trained on" in note for note in widget.prediction.warnings)
+    canvas.send(widget.Inputs.model, pickle.loads(pickle.dumps(model)))
+    assert "hold only if the rows and their subjects are new" in widget.caveat.text()
+    canvas.send(widget.Inputs.data, again.transform(Domain(again.domain.attributes)))
+    assert not widget.caveat.text()
+
+
 def test_scores_on_known_subjects_are_called_flattering(canvas):
     X, y = two_views()
     fit = OrangeAPI(X.assign(who=np.arange(120) // 6), y, group="who")
+    X = two_views(seed=1)[0]
     widget = opened(canvas, fit.model, as_table(X.assign(who=np.arange(120) // 6 + 19), y))
     assert "some of these subjects" in str(widget.Warning.about_data)
     canvas.send(widget.Inputs.data, as_table(X.assign(who=np.arange(120) // 6 + 20), y))

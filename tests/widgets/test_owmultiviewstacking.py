@@ -1,6 +1,7 @@
 import pickle
 import threading
 from copy import deepcopy
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -432,3 +433,21 @@ def test_the_model_is_sent_though_its_held_out_figures_fail(canvas, iris):
     canvas.send(widget.Inputs.data, iris[::5])
     assert canvas.output(widget.Outputs.model) is not None
     assert "held-out figures need fits on fewer rows" in str(widget.Error.failed)
+
+
+@pytest.mark.parametrize(("blending", "warns"), [("time", True), ("auto", False)])
+def test_time_series_says_that_it_tests_known_subjects(canvas, blending, warns):
+    X, y = two_views(60)
+    data = assign_views(as_table(X.assign(who=np.arange(60) % 10), y), group="who")
+    widget = canvas.open(OWMultiViewStacking, {"blending": blending, "k": 2})
+    canvas.send(widget.Inputs.data, data)
+    assert widget.fit.model is not None
+    assert widget.Warning.known_subjects.is_shown() == warns
+
+
+def test_the_saved_diagram_has_whole_labels(canvas):
+    name = "Relative abundance of Faecalibacterium prausnitzii strain A2-165 in stool"
+    widget = canvas.open(OWMultiViewStacking)
+    canvas.send(widget.Inputs.data, assign_views(as_table(*two_views(30)), {name: "a_*", "b": "b_*"}))
+    scene = attrgetter(widget.graph_name)(widget)
+    assert any(name in item.text() for item in scene.items() if hasattr(item, "text"))

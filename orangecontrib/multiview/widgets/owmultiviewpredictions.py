@@ -106,8 +106,8 @@ class OWMultiViewPredictions(ComputingWidget):
         self.views_table, self.scores_table = table_view(self.views_model), table_view(self.scores_model)
         for table in (self.views_table, self.scores_table):
             table.setSelectionMode(QAbstractItemView.NoSelection)
-        self.notes = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-        for part in (self.notes, self.views_table, self.rows_table, self.scores_table):
+        self.notes, self.caveat = (QLabel(textFormat=Qt.PlainText, wordWrap=True) for _ in range(2))
+        for part in (self.notes, self.views_table, self.rows_table, self.caveat, self.scores_table):
             self.mainArea.layout().addWidget(part, stretch=part is self.rows_table)
 
     @Inputs.data
@@ -159,6 +159,8 @@ class OWMultiViewPredictions(ComputingWidget):
         self.views_model.clear()
         self.scores_model.clear()
         self.scores_table.setVisible(answers is not None and answers.scores is not None)
+        self.caveat.setText(prediction.caveat if prediction else "")
+        self.caveat.setVisible(bool(self.caveat.text()))
         self.views_table.setVisible(answers is not None)
         is_survival = isinstance(self.model, SurvivalStackingModel)
         self.sets_box.setVisible(not is_survival)
@@ -220,6 +222,7 @@ class OWMultiViewPredictions(ComputingWidget):
             ("Absent columns", ABSENT_TITLES[self.absent]),
             ("Matching", " ".join(self.prediction.matching) or ALL_MATCHED),
             ("Warnings", " ".join(self.prediction.warnings + self.answers.notes)),
+            ("Scores", self.prediction.caveat),
         ]
         self.report_text_items("Settings", settings)
         self.report_text_table("Views", *texts_of(self.views_model))

@@ -36,7 +36,7 @@ class OWMultiViewStacking(LearnerWidget):
     icon = "icons/MultiViewStacking.svg"
     priority = 20
     keywords = "multi-view stacking, ensemble, late fusion, blending, meta-learner"
-    graph_name = "tabs.diagram.plot"
+    graph_name = "tabs.diagram.for_saving"
 
     class Inputs:
         data = Input("Data", Table)
@@ -56,6 +56,10 @@ class OWMultiViewStacking(LearnerWidget):
     class Warning(OWWidget.Warning):
         coverage = Msg("{}")
         unseen_classes = Msg("{}")
+        known_subjects = Msg(
+            "Time series trains and tests on the same subjects, so the scores and weights do not hold for "
+            "new ones. For new subjects, choose 'Automatic' under 'Hold rows out by'."
+        )
 
     class Information(LearnerWidget.Information):
         groups = Msg(
@@ -244,6 +248,7 @@ class OWMultiViewStacking(LearnerWidget):
         self.show_missing_views(fit.lacking)
         notes = [] if fit.model is None else fit.model.stack.held_out.coverage_notes()
         self.Warning.unseen_classes(" ".join(notes), shown=bool(notes))
+        self.Warning.known_subjects(shown=fit.model is not None and fit.model.held_out_known_subjects)
         asking = [] if fit.model is None or self.balanced else fit.model.weighted_learners
         self.Information.weighted(quoted(asking), shown=bool(asking))
         self.compare_button.setEnabled(fit.model is not None)
@@ -259,6 +264,7 @@ class OWMultiViewStacking(LearnerWidget):
             ("Subject", self.marks.group),
             self.subjects.report_item,
             ("Time", self.marks.time),
+            ("Warning", self.Warning.known_subjects.is_shown() and str(self.Warning.known_subjects)),
         ]
         self.report_text_items("Settings", settings)
         if self.marks.views:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..exceptions import MOST_NAMES_QUOTED, counted, quoted
+from ..exceptions import MOST_NAMES_QUOTED, counted
 from ..targets import Score
 from .comparison import STACK, BestSubset, Comparison, Rival
 from .intervals import Estimate
@@ -18,14 +18,24 @@ MOST_COST = 0.05
 #: That advice is given without reserve only if the cost's interval stays below this share.
 MOST_POSSIBLE_COST = 0.2
 LEVEL = 0.05
+#: A number below this share of the largest of its kind is rounding error.
+ROUNDING = 1e-12
 
 
 def number(value: float, largest: float | None = None) -> str:
     """Return three decimals, unless the `largest` of its kind is too small or too large for those."""
     size = abs(value if largest is None else largest)
+    if abs(value) < ROUNDING * size < np.inf:
+        value = 0.0
     if np.isnan(value):
         return "?"
     return f"{value:z.3g}" if 0 < size < 0.001 or size >= 1e6 else f"{value:z.3f}"
+
+
+def without_rounding(value: float, score: Score, usual: float) -> float:
+    """Return zero for rounding error. A loss may be in tiny units, so it is judged by its `usual` size."""
+    is_loss = score.possible == (0, np.inf)
+    return 0.0 if abs(value) < ROUNDING * (abs(usual) if is_loss else 1) else value
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -177,36 +187,3 @@ def on_present_views(comparison: Comparison) -> str:
     ]
     name = scoring.target.headings[1]
     return f"{name} on only the rows that have the view: {listed(parts)}." if parts else ""
-
-
-def notes(comparison: Comparison) -> list[str]:
-    """Return what a reader must know in order not to misread the figures."""
-    design, found = comparison.scoring.design, []
-    score = comparison.scoring.scores[0]
-    for view in comparison.telling:
-        alone = comparison.absence[view][score.name]
-        is_clear = not alone.low <= comparison.chance[score.name] <= alone.high
-        found.append(
-            f"Whether a row has '{view}' {'predicts' if is_clear else 'may predict'} the target by itself "
-            f"({score.phrase} {number(alone.value)}). That view's scores and contribution count only what "
-            "its values say. Combined models may use its absence."
-        )
-    if comparison.weighted:
-        found.append(
-            "The stack weighs the classes, so it predicts a rare class more often and has a worse log loss. "
-            "Judge it by balanced accuracy rather than by recall alone. The table shows the stack with the "
-            "weights, but its gains over other models are measured without them."
-        )
-    if count := design.n_unforeseen:
-        found.append(
-            f"For {counted(count, 'tested row')}, the training rows had no example of the class. "
-            "Every model gives such a class the same small probability."
-        )
-    stack = list(comparison.scores.values())[-1]
-    if undefined := [name for name, estimate in stack.items() if np.isnan(estimate.value)]:
-        advice = " Try fewer folds." if len(design.folds) > 1 else ""
-        found.append(
-            f"{quoted(undefined)} cannot be computed, because the targets of the rows that are tested "
-            f"together are too alike.{advice}"
-        )
-    return found

@@ -14,6 +14,7 @@ from ..members import Member, check_values
 from ..parallel import Progress, no_progress, part_of
 from ..prediction.profile import Profile
 from ..splitters import Fold, Holdout, TimeSeries, check_blending, describe_folds, make_folds
+from ..splitters.known_subjects import AUTOMATIC, OF_KNOWN_SUBJECTS, count_known_subjects
 from ..splitters.rule import in_time_order
 from .combiners.base import Combiner
 from .cross_fit import Round, cross_fit
@@ -42,8 +43,11 @@ class Stack(Trainer):
         check_values(data.features, self.members, self.pass_through)
         if self.blending != "kfold":
             data = mark_copies(data)
+        n_known = 0
         if isinstance(self.blending, TimeSeries):
-            data = in_time_order(data)
+            with_subjects, data = data, in_time_order(data)
+            in_time = make_folds(data, self.blending, self.k, seed)
+            n_known = count_known_subjects(with_subjects, in_time, [AUTOMATIC])
 
         # Steps 2 and 3: predict each row with learners that never saw it, and refit them on all rows.
         # By default, Auto leaves out one row or group at a time (`splitters/leave_out.py`), and a forest
@@ -78,7 +82,8 @@ class Stack(Trainer):
         progress(1)
 
         # Step 7: the model is the refitted learners and the meta-learner.
-        methods = tuple(fit.method or describe_folds(data, self.blending, folds()) for fit in fits)
+        of_known = OF_KNOWN_SUBJECTS if n_known else ""
+        methods = tuple(fit.method or describe_folds(data, self.blending, folds()) + of_known for fit in fits)
         fitted = FittedStack(
             tuple(fit.predictor for fit in fits), combinations, self.pass_through, methods, self.n_jobs
         )

@@ -24,7 +24,9 @@ from ..views.marks import rows_lacking
 from .breakdowns import by_agreement, by_class, by_group
 from .methods import methods_text
 from .result import ViewEvaluation
+from .rounding import tidied
 from .sampling import Sampling, sample
+from .separate_test import with_test_copies
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ class Study:
         if not isinstance(learner, MultiViewStackingLearner):
             learner = MultiViewStackingLearner(learner)
         task, folds, method = sample(learner.prepare(data), sampling)
-        return cls(
-            learner, task, Design.of(task.data, folds, task.seed), method, sampling.test_data is not None
-        )
+        on_test_data = sampling.test_data is not None
+        scored = with_test_copies(task.data, folds[0]) if on_test_data else task.data
+        return cls(learner, task, Design.of(scored, folds, task.seed), method, on_test_data)
 
     @property
     def views(self) -> dict[str, tuple[int, ...]]:
@@ -83,7 +85,7 @@ class Study:
         task, data, test = self.task, self.design.data, None
         focused = replace(data, target=data.target.focused_on(questions.target_class, data.y))
         design = replace(self.design, data=focused)
-        comparison = compare(fitted, design, questions.baseline, lambda: progress(0))
+        comparison = tidied(compare(fitted, design, questions.baseline, lambda: progress(0)))
         if count := questions.permutations:
             views, rest = list(self.views.values()), part_of(progress, 0.5, 1)
             test = chance_test(task.data, views, design, comparison.from_values, count, task.seed, rest)
@@ -105,6 +107,7 @@ class Study:
             comparison,
             test,
             risks,
+            task.n_known_subjects,
         )
 
 

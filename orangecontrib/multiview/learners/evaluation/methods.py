@@ -9,9 +9,9 @@ import numpy as np
 from ...core.data.dataset import Dataset
 from ...core.evaluation.comparison import Comparison
 from ...core.evaluation.contributions import MOST_VIEWS_EXACTLY
-from ...core.evaluation.design import Design
-from ...core.evaluation.permutation import ChanceTest
-from ...core.evaluation.sentences import corrected_for_luck, listed
+from ...core.evaluation.design import Design, units_of
+from ...core.evaluation.permutation import STAND_IN_FACTOR, ChanceTest
+from ...core.evaluation.sentences import LEAST_GAIN, corrected_for_luck, listed
 from ...core.exceptions import counted
 from ...core.splitters.rule import split_time
 from ...core.targets import Survival
@@ -92,6 +92,13 @@ def _folds(task: Task, design: Design) -> Iterator[str]:
             f"Models were tested on {counted(k, 'period')} in time order ({order}), with {len(design.rows)} "
             "rows in all, and each period was predicted from earlier rows only."
         )
+        if task.n_known_subjects:
+            yield (
+                f"Subjects ('{task.marks.group}') were not held out: {task.n_known_subjects} of them had "
+                "rows in both training and testing, so the scores apply to later rows of known subjects."
+            )
+        elif task.marks.group:
+            yield f"No subject ('{task.marks.group}') was in both the training and the test rows of a period."
     else:
         if data.groups is not None and k == len(np.unique(data.groups)):
             kind = "leave-one-subject-out cross-validation"
@@ -126,24 +133,20 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
         yield "Since there were few cases, AUC compared only rows of the same fold."
     elif design.folding.codes.any() and any(score.ranks for score in target.all_scores):
         yield "Scores that rank the rows were corrected for differences between the folds."
+    if len(target.labels) and (design.folding.few or not design.folding.even):
+        yield "Balanced accuracy and MCC were adjusted for the shares of the classes within each fold."
     yield target.describe_scores()
     if isinstance(target, Survival):
         yield (
             "Test rows were split into risk groups at the median held-out risk of their training rows, and "
-            "the groups were compared by a log-rank test."
+            f"the groups{' of the first repeat' * (design.repeats > 1)} were compared by a log-rank test."
         )
         if design.is_crossed:
             yield "Its adjusted p-value allows for the overlap of the training sets, as the intervals do."
     widened = (
         ", widened for overlapping training sets (Nadeau and Bengio, 2003)" if len(design.folds) > 1 else ""
     )
-    units = (
-        "periods"
-        if split_time(design.data) is not None
-        else "rows"
-        if design.data.groups is None
-        else "subjects"
-    )
+    units = _units(design)
     bounded = any(np.isfinite(score.possible).all() for score in target.all_scores)
     yield f"The 95% intervals came from a jackknife over blocks of {units}{widened}."
     if bounded:
@@ -153,7 +156,7 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
     yield (
         f"The stack was compared in {loss} with the best single view{baseline} and with one model on the "
         "concatenated views. Each of these was recalibrated first, if that improved it. A gain was called "
-        "clear if its interval excluded zero."
+        f"clear if its interval excluded zero and it exceeded {LEAST_GAIN:.1%} of the other model's score."
     )
     if lucky := [score.phrase for score in corrected_for_luck(comparison)]:
         yield f"Gains in {listed(lucky)} left out what each model would have scored by luck."
@@ -178,11 +181,23 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
             f"The stack was tested against chance by {test.how}. This was done {test.permutations} times, "
             "and each permuted target was compared with the held-out predictions, with no model refitted."
         )
+        if comparison.telling:
+            yield "Those predictions left out what the absence of a view said."
         if test.two_tests:
             yield (
                 "A second permutation test used the strongest of several measures of association between "
-                "the views and the target, and we report the larger of the two p-values."
+                f"the views and the target. Its p-value was capped at {STAND_IN_FACTOR} times a conservative "
+                "normal approximation of the first, and we report the larger of this and the first p-value."
             )
+
+
+def _units(design: Design) -> str:
+    if split_time(design.data) is not None:
+        return "periods"
+    if design.data.groups is not None:
+        return "subjects"
+    has_copies = len(np.unique(units_of(design.data)[design.rows])) < len(np.unique(design.rows))
+    return "rows, with the copies of a row counted as one case" if has_copies else "rows"
 
 
 def _software(seed: int) -> str:

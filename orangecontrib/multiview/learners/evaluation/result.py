@@ -11,6 +11,7 @@ from Orange.evaluation import Results
 from ...core.evaluation import sentences
 from ...core.evaluation.comparison import STACK, Comparison
 from ...core.evaluation.intervals import Estimate
+from ...core.evaluation.notes import notes, on_known_subjects
 from ...core.evaluation.permutation import ChanceTest
 from ...core.evaluation.risk_groups import RiskGroups, TestedRisks
 from ...core.exceptions import quoted
@@ -62,6 +63,7 @@ class ViewEvaluation:
     comparison: Comparison
     chance_test: ChanceTest | None
     risks: TestedRisks | None = None  # only for survival
+    n_known_subjects: int = 0  # those that folds in time order both train and test on
 
     def score_named(self, name: str | None = None) -> Score:
         """Return what is known of a score; by default, of the one that the verdict rests on."""
@@ -142,7 +144,7 @@ class ViewEvaluation:
     @property
     def notes(self) -> list[str]:
         """What a reader must know in order not to misread the figures."""
-        return sentences.notes(self.comparison)
+        return on_known_subjects(self.n_known_subjects) + notes(self.comparison)
 
     @property
     def absence(self) -> Table | None:

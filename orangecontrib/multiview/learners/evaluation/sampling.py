@@ -11,6 +11,12 @@ from ...core.evaluation.design import default_folds, units_of
 from ...core.exceptions import counted
 from ...core.splitters import Fold, Repeated, TimeSeries, describe_folds, make_folds
 from ...core.splitters.choice import with_gap
+from ...core.splitters.known_subjects import (
+    AUTOMATIC,
+    CROSS_VALIDATION,
+    OF_KNOWN_SUBJECTS,
+    count_known_subjects,
+)
 from ...core.splitters.rule import in_time_order, split_time
 from ...core.views.absent import check_absent_choice
 from ..stacking.learner import Task
@@ -39,9 +45,8 @@ def sample(task: Task, sampling: Sampling) -> tuple[Task, list[Fold], str]:
         task, fold = with_test_data(replace(task, data=data), sampling.test_data, sampling.absent)
         return task, with_gap(task.data, [fold]), f"Test data of {counted(len(fold.test), 'row')}"
 
-    if sampling.by_time or isinstance(
-        blending, TimeSeries | TimeSeriesSplit
-    ):  # what trains in time order is tested so
+    with_subjects, trains_by_time = data, isinstance(blending, TimeSeries | TimeSeriesSplit)
+    if sampling.by_time or trains_by_time:  # what trains in time order is tested so
         data = in_time_order(data)
     if data.groups is not None and data.groups.max() < 2:
         raise ValueError(
@@ -56,7 +61,9 @@ def sample(task: Task, sampling: Sampling) -> tuple[Task, list[Fold], str]:
     folds = make_folds(data, outer, default_folds(data) if sampling.k is None else sampling.k, task.seed)
     if split_time(data) is not None:
         folds = _trainable(task, folds)
-    return task, folds, describe_folds(data, outer, folds)
+        cures = [CROSS_VALIDATION] * sampling.by_time + [AUTOMATIC] * trains_by_time
+        task = replace(task, n_known_subjects=count_known_subjects(with_subjects, folds, cures))
+    return task, folds, describe_folds(data, outer, folds) + OF_KNOWN_SUBJECTS * bool(task.n_known_subjects)
 
 
 def _by_subject(task: Task) -> tuple[list[Fold], str]:

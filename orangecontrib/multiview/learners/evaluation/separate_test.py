@@ -8,8 +8,10 @@ from functools import partial
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table
 
-from ...core.data.dataset import Features
+from ...core.data.dataset import Dataset, Features
+from ...core.data.duplicates import mark_copies
 from ...core.data.matrices import dense
+from ...core.data.overlap import check_no_training_rows
 from ...core.data.spellings import first_spellings
 from ...core.data.text import labels
 from ...core.evaluation.sentences import listed
@@ -29,7 +31,6 @@ from ..data.survival import endpoints_of, outcome_columns
 from ..data.tables import TableFeatures, rearranged
 from ..stacking.learner import Task
 from ..views.survival import with_endpoints_of
-from .overlap import check_no_training_rows
 
 
 def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fold]:
@@ -87,6 +88,19 @@ def with_test_data(task: Task, test_data: Table, absent: str) -> tuple[Task, Fol
         test_notes=(*notes, *(f"In the test data: {note}" for note in dead_notes)),
     )
     return task, Fold(np.arange(len(train)), fresh)
+
+
+def with_test_copies(data: Dataset, fold: Fold) -> Dataset:
+    """Return the data for scoring, in which the copies of a test row count as one case.
+
+    The models are fitted without these marks, since the test rows must not change how they are trained.
+    """
+    if (codes := mark_copies(data.take(fold.test)).copies) is None:
+        return data
+    trained = fold.train if data.copies is None else data.copies[fold.train]
+    copies = np.arange(len(data))
+    copies[fold.train], copies[fold.test] = trained, len(data) + codes
+    return replace(data, copies=copies)
 
 
 def _on_absent_columns(names: list[str], test_data: Table, task: Task) -> list[str]:

@@ -1,12 +1,21 @@
 """Sentences on why some predictions or scores should not be trusted."""
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import Table
 
+from ...core.data.matrices import dense, sparse
+from ...core.data.overlap import find_training_rows
 from ...core.exceptions import counted, quoted
 from ...core.prediction.profile import needs_training_again
 from ..data.known_subjects import check_subjects
+from ..data.tables import TableFeatures
 from ..stacking.model import MultiViewStackingModel
+
+UNCHECKED = (
+    "These scores hold only if the rows and their subjects are new to the model, which a saved model cannot "
+    "check."
+)
 
 
 def notes_on_empty_rows(without_views: np.ndarray) -> list[str]:
@@ -28,12 +37,12 @@ def notes_on_unusual(unusual: dict[str, np.ndarray] | None, dead: dict[str, np.n
     ]
 
 
-def notes_on_targets(model: MultiViewStackingModel, data: Table, aligned: Table) -> list[str]:
+def notes_on_targets(model: MultiViewStackingModel, aligned: Table) -> list[str]:
     """Say whether the scores are too good, and which rows they leave out."""
     notes, training, variable = [], model.original_data, aligned.domain.class_var
     if not aligned.domain.class_vars:
         return []
-    if training is not None and (seen := int(np.isin(data.ids, training.ids).sum())):
+    if training is not None and (seen := _count_training_rows(model, aligned)):
         notes.append(f"The model was trained on {seen} of these rows, so the scores are too good.")
     elif training is not None and _has_known_subjects(model, training, aligned):
         notes.append("The model was trained on some of these subjects, so the scores are too good.")
@@ -43,6 +52,20 @@ def notes_on_targets(model: MultiViewStackingModel, data: Table, aligned: Table)
         new = quoted(variable.values[int(code)] for code in codes)
         notes.append(f"The scores leave out the rows of classes that the model never saw: {new}.")
     return notes
+
+
+def _count_training_rows(model: MultiViewStackingModel, aligned: Table) -> int:
+    """Rows are known by their IDs, or by their values if they were read from a file again."""
+    training, rows = model.original_data, model._training_rows
+    trained = TableFeatures.of(training).select(model._used).take(rows).numbers
+    given = model.features_of(aligned).numbers
+    if sp.issparse(trained):
+        cells = sp.vstack([trained, sparse(given)], format="csr")
+    else:
+        cells = np.vstack([trained, dense(given)])
+    ids = training.ids[rows]
+    by_values = find_training_rows(cells, np.concatenate([ids, aligned.ids]), len(rows))
+    return int(np.sum(by_values | np.isin(aligned.ids, ids)))
 
 
 def _has_known_subjects(model: MultiViewStackingModel, training: Table, aligned: Table) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table, Variable
 from Orange.evaluation import Results
 
+from ...core.evaluation.sentences import without_rounding
 from ...core.exceptions import numbered
 from ...core.prediction.conformal import Conformal, distinct_rows
 from ...core.prediction.profile import dead_view_notes, unusual_views
@@ -17,7 +18,7 @@ from ..data.formulas import as_text
 from ..data.predictions import with_predictions
 from ..data.tables import labelled_table, rearranged
 from ..stacking.model import MultiViewStackingModel
-from .notes import notes_on_empty_rows, notes_on_targets, notes_on_unusual
+from .notes import UNCHECKED, notes_on_empty_rows, notes_on_targets, notes_on_unusual
 from .summary import Match
 
 #: A new column's name, its kind of variable, and its cells.
@@ -103,7 +104,12 @@ class PredictionReport:
         return ~self.present.any(axis=0)
 
     def _notes_on_targets(self) -> list[str]:
-        return notes_on_targets(self.model, self.data, self.aligned)
+        return notes_on_targets(self.model, self.aligned)
+
+    @property
+    def caveat(self) -> str:
+        """A sentence to show with the scores if the model has no training rows to compare with, or ''."""
+        return UNCHECKED if self.model.original_data is None and len(self.scored_rows) else ""
 
     @property
     def scored_rows(self) -> np.ndarray:
@@ -170,7 +176,7 @@ class PredictionReport:
         scores = self.target.choose(classes=self._set_scores, numbers=_interval_scores)(regions[rows], y)
         with np.errstate(divide="ignore", invalid="ignore"):  # some scores need two classes
             values = zip(self.target.all_scores, self.target.scores(self.predictions[rows], y), strict=True)
-        own = {score.name: value for score, value in values if score.listed}
+        own = {score.name: without_rounding(value, score, value) for score, value in values if score.listed}
         scores = dict(list(scores.items())[:2]) | own | scores
         return labelled_table(
             "Scores", list(scores), np.array([[*scores.values()]]), {"Model": [self.model.name]}

@@ -37,6 +37,8 @@ class Task(Training):
     seed: int
     #: Sentences on what separate test data lacked, and on what took its place.
     test_notes: tuple[str, ...] = ()
+    #: The number of subjects that an evaluation in time order both trains and tests on.
+    n_known_subjects: int = 0
 
 
 class MultiViewStackingLearner(EngineLearner):

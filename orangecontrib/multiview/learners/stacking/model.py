@@ -10,6 +10,7 @@ from Orange.data import Domain, Table
 
 from ...core.exceptions import LearnerError, ViewWarning, numbered
 from ...core.parallel import Progress, no_progress
+from ...core.splitters.known_subjects import OF_KNOWN_SUBJECTS
 from ...core.stacking import inspection
 from ...core.stacking.build import COMBINERS
 from ...core.stacking.combiners.balance import asking_for_weights
@@ -128,6 +129,11 @@ class MultiViewStackingModel(Explaining, Calibrating, EngineModel):
     def members(self) -> list[inspection.FittedMember]:
         """Each learner on each view: its fitted model, its weight, and how its rows were held out."""
         return inspection.fitted_members(self.stack)
+
+    @property
+    def held_out_known_subjects(self) -> bool:
+        """Whether its folds in time order trained and tested on the same subjects."""
+        return any(method.endswith(OF_KNOWN_SUBJECTS) for method in self.stack.methods)
 
     @property
     def used_folds(self) -> bool:
