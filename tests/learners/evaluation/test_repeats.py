@@ -95,7 +95,7 @@ def test_a_note_gives_the_pooled_auc_beside_the_tables(drifting):
     pooled = max(roc_auc_score(results.actual, each[:, 1]) for each in results.probabilities)
     assert pooled > 0.6
     assert f"is {pooled:.3f} (in the table, 0.500)" in drifting.notes[-1]
-    assert "'Mean TP rate'" in drifting.notes[-1]
+    assert "'Mean TP Rate'" in drifting.notes[-1]
 
 
 @pytest.mark.parametrize("name", ["AUC", "Balanced CA"])

@@ -37,7 +37,7 @@ def on_pooling(comparison: Comparison) -> list[str]:
     note = (
         "The folds differ in their shares of the classes, which flatters the scores of ROC Analysis, "
         f"Confusion Matrix and the tab By class. Pooled over the folds as they are there, {listed(parts)}. "
-        "Report the table's scores, and choose 'Mean TP rate' in ROC Analysis."
+        "Report the table's scores, and choose 'Mean TP Rate' in ROC Analysis."
     )
     return [note] if parts else []
 
