@@ -178,3 +178,5 @@ def test_a_gain_that_only_auto_on_all_views_has_is_given_apart(jointly):
     evaluation = evaluated(two_views_of(cells, np.where(signal > 0, "yes", "no")), "auto", k=3, baseline="a")
     assert (evaluation.baseline_gain().low > 0) != jointly
     assert (evaluation.comparison.with_all_views is not None) == jointly
+    assert ("This leaves out Auto on all views" in evaluation.findings[1]) == jointly
+    assert ("left out of the comparison with the baseline" in evaluation.methods) == jointly

@@ -6,13 +6,11 @@ import numpy as np
 
 from ..exceptions import MOST_NAMES_QUOTED, counted
 from ..targets import Score
-from .comparison import STACK, BestSubset, Comparison, Rival
+from .comparison import LEAST_GAIN, STACK, BestSubset, Comparison, Rival
 from .intervals import Estimate
 from .permutation import ChanceTest
 from .risk_groups import RiskGroups
 
-#: A gain below this share of the rival's score is negligible, however consistent it is.
-LEAST_GAIN = 0.005
 #: Views can be dropped if that costs at most this share of what all views gain over guessing.
 MOST_COST = 0.05
 #: That advice is given without reserve only if the cost's interval stays below this share.
@@ -111,7 +109,12 @@ def on_baseline(comparison: Comparison, score: Score, others: Sequence[Score] = 
     ]
     if others and not set(others).isdisjoint(corrected_for_luck(comparison)):
         parts.append("That gain leaves out what each model would score by luck.")
-    if any(_differs_from_table(comparison, baseline, each) for each in (score, *others)):
+    if comparison.with_all_views:
+        parts.append(
+            "This leaves out Auto on all views, which may have found more in the baseline's own columns. "
+            f"With it, the gain in {score.phrase} is {with_interval(comparison.with_all_views[score.name])}."
+        )
+    elif any(_differs_from_table(comparison, baseline, each) for each in (score, *others)):
         parts.append("The baseline was calibrated first, so the table shows another difference.")
     return " ".join(parts)
 

@@ -161,8 +161,8 @@ def _note_on_subjects(data: Dataset, coverage: float) -> str:
     if data.groups is None or (count := len(np.unique(data.groups))) >= fewest_rows(coverage):
         return ""
     return (
-        f"The model was trained on only {counted(count, 'subject')}. A coverage of {100 * coverage:g}% for "
-        f"a new subject takes {fewest_rows(coverage)}, so the true coverage may be lower."
+        f"To promise {100 * coverage:g}% for a new subject, the model needs {fewest_rows(coverage)} "
+        f"subjects. It had only {counted(count, 'subject')}, so the true coverage may be lower."
     )
 
 

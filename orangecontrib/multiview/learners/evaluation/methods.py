@@ -7,11 +7,11 @@ from importlib.metadata import PackageNotFoundError, version
 import numpy as np
 
 from ...core.data.dataset import Dataset
-from ...core.evaluation.comparison import Comparison
+from ...core.evaluation.comparison import LEAST_GAIN, Comparison
 from ...core.evaluation.contributions import MOST_VIEWS_EXACTLY
 from ...core.evaluation.design import Design, units_of
 from ...core.evaluation.permutation import STAND_IN_FACTOR, ChanceTest
-from ...core.evaluation.sentences import LEAST_GAIN, corrected_for_luck, listed
+from ...core.evaluation.sentences import corrected_for_luck, listed
 from ...core.exceptions import counted
 from ...core.splitters.rule import split_time
 from ...core.targets import Survival
@@ -116,8 +116,8 @@ def _folds(task: Task, design: Design) -> Iterator[str]:
         )
     if design.balanced:
         yield (
-            "Since most folds held a single class, cases of the other classes were left out of each "
-            "training set at random, so that all had the same number of each class."
+            "Since most folds held mainly one class, some cases of the other classes were left out of each "
+            "training set, so that all had the same number of cases of each class."
         )
 
 
@@ -131,8 +131,10 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
     yield "Scores were computed over all held-out rows."
     if design.folding.few and len(target.labels):
         yield "Since there were few cases, AUC compared only rows of the same fold."
-    elif design.folding.codes.any() and any(score.ranks for score in target.all_scores):
-        yield "Scores that rank the rows were corrected for differences between the folds."
+    elif design.folding.codes.any() and (
+        ranking := [score.phrase for score in target.all_scores if score.ranks]
+    ):
+        yield f"{listed(ranking)} were corrected for differences between the folds."
     if len(target.labels) and (design.folding.few or not design.folding.even):
         yield "Balanced accuracy and MCC were adjusted for the shares of the classes within each fold."
     yield target.describe_scores()
@@ -158,8 +160,10 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
         "concatenated views. Each of these was recalibrated first, if that improved it. A gain was called "
         f"clear if its interval excluded zero and it exceeded {LEAST_GAIN:.1%} of the other model's score."
     )
+    if comparison.with_all_views:
+        yield "The model on all views was left out of the comparison with the baseline."
     if lucky := [score.phrase for score in corrected_for_luck(comparison)]:
-        yield f"Gains in {listed(lucky)} left out what each model would have scored by luck."
+        yield f"Gains in {listed(lucky)} were corrected for chance."
     exact = "exact" if len(comparison.shapley) <= MOST_VIEWS_EXACTLY else "sampled"
     yield (
         f"The views' contributions were {exact} Shapley values, found by combining the learners of each "

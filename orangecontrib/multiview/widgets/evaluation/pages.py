@@ -189,7 +189,10 @@ def _fewer_views(evaluation: ViewEvaluation, score: Score) -> Page:
         "the plot names the most common choice."
     )
     if found.all_views:
-        caption += " Auto on all views together is left out here, so the last row can differ from the stack."
+        caption += (
+            " The last row can differ from the Stack under Scores, which has one more model, trained on all "
+            "columns."
+        )
     panel, guessing = _panel(_axis_title(score), rows, score), found.chance[score.name]
     low, high = np.fmin.reduce(panel.ends[0]), np.fmax.reduce(panel.ends[1])
     if max(low - guessing, guessing - high) <= high - low:  # a distant line would squeeze the rows together

@@ -26,7 +26,7 @@ def hint(marks: Marks, learners: list[str], blending: str, model: MultiViewStack
         text += f" '{ALL_VIEWS}' reads the views' columns too, so a view with little weight may still matter."
     if marks.group and marks.time and blending != "time":
         text += (
-            f" Whole subjects are held out, and '{marks.time}' is not used for that. If the model is to "
+            f" Whole subjects are held out. The times in '{marks.time}' play no part. If the model is to "
             "predict later rows of the same subjects, choose 'Time series' under 'Hold rows out by'."
         )
     return text
