@@ -44,7 +44,7 @@ def test_a_target_class_gets_its_own_scores():
     usual = evaluated(data)
     assert usual.scores.get_column("Average precision")[-1] == pytest.approx(expected["Average precision"])
     assert "averages over the classes" in usual.methods
-    assert "Gains in F1 and precision left out" in usual.methods
+    assert "Gains in F1 and precision were corrected for luck" in usual.methods
 
 
 @pytest.mark.parametrize(

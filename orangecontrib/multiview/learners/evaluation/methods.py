@@ -163,7 +163,7 @@ def _statistics(comparison: Comparison, test: ChanceTest | None) -> Iterator[str
     if comparison.with_all_views:
         yield "The model on all views was left out of the comparison with the baseline."
     if lucky := [score.phrase for score in corrected_for_luck(comparison)]:
-        yield f"Gains in {listed(lucky)} were corrected for chance."
+        yield f"Gains in {listed(lucky)} were corrected for luck."
     exact = "exact" if len(comparison.shapley) <= MOST_VIEWS_EXACTLY else "sampled"
     yield (
         f"The views' contributions were {exact} Shapley values, found by combining the learners of each "
