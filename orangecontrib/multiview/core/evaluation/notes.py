@@ -4,7 +4,7 @@ import numpy as np
 
 from ..exceptions import counted, quoted
 from .comparison import Comparison
-from .sentences import listed, number
+from .sentences import listed, number, on_absence
 
 #: A score of the pooled folds gets a note if it exceeds the table's by more than this.
 MOST_POOLED_EXCESS = 0.03
@@ -47,12 +47,10 @@ def notes(comparison: Comparison) -> list[str]:
     design, found = comparison.scoring.design, []
     score = comparison.scoring.scores[0]
     for view in comparison.telling:
-        alone = comparison.absence[view][score.name]
-        is_clear = not alone.low <= comparison.chance[score.name] <= alone.high
+        finding = on_absence(view, score, comparison.absence[view][score.name], comparison.chance[score.name])
         found.append(
-            f"Whether a row has '{view}' {'predicts' if is_clear else 'may predict'} the target by itself "
-            f"({score.phrase} {number(alone.value)}). That view's scores and contribution count only what "
-            "its values say. Combined models may use its absence."
+            f"{finding} That view's scores and contribution count only what its values say. Combined models "
+            "may use its absence."
         )
     if comparison.weighted:
         found.append(

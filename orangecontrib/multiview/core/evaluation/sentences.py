@@ -190,3 +190,9 @@ def on_present_views(comparison: Comparison) -> str:
     ]
     name = scoring.target.headings[1]
     return f"{name} on only the rows that have the view: {listed(parts)}." if parts else ""
+
+
+def on_absence(name: str, score: Score, alone: Estimate, chance: float) -> str:
+    """Return that having a view or a feature predicts the target. `alone` is the score of that fact."""
+    verb = "may predict" if alone.low <= chance <= alone.high else "predicts"
+    return f"Whether a row has '{name}' {verb} the target by itself ({score.phrase} {number(alone.value)})."

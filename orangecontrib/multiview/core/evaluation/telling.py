@@ -17,7 +17,7 @@ from ..views.missing import rows_having
 from .absence import from_absence, is_telling
 from .design import Design, default_folds
 from .scoring import Scoring
-from .sentences import LEVEL, number
+from .sentences import LEVEL, on_absence
 
 #: Of single features, only so many are tested: those whose gaps go most clearly with the target.
 MOST_FEATURES = 20
@@ -57,11 +57,7 @@ def find_telling(data: Dataset, views: Mapping[str, Sequence[int]], seed: int) -
 def _finding(absence: Absence, scoring: Scoring) -> str:
     predictions, score = from_absence(scoring.design, absence.has), scoring.scores[0]
     alone = scoring.estimates(scoring(predictions), scoring.cases(predictions))[score.name]
-    is_clear = not alone.low <= scoring.values(scoring.guessing())[score.name] <= alone.high
-    return (
-        f"Whether a row has '{absence.name}' {'predicts' if is_clear else 'may predict'} the target by "
-        f"itself ({score.phrase} {number(alone.value)})."
-    )
+    return on_absence(absence.name, score, alone, scoring.values(scoring.guessing())[score.name])
 
 
 def _candidates(data: Dataset, views: Mapping[str, Sequence[int]]) -> list[Absence]:
