@@ -4,28 +4,36 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..exceptions import MOST_NAMES_QUOTED, counted, quoted
+from ..exceptions import MOST_NAMES_QUOTED, counted
 from ..targets import Score
-from .comparison import STACK, BestSubset, Comparison, Rival
+from .comparison import LEAST_GAIN, STACK, BestSubset, Comparison, Rival
 from .intervals import Estimate
 from .permutation import ChanceTest
 from .risk_groups import RiskGroups
 
-#: A gain below this share of the rival's score is negligible, however consistent it is.
-LEAST_GAIN = 0.005
 #: Views can be dropped if that costs at most this share of what all views gain over guessing.
 MOST_COST = 0.05
 #: That advice is given without reserve only if the cost's interval stays below this share.
 MOST_POSSIBLE_COST = 0.2
 LEVEL = 0.05
+#: A number below this share of the largest of its kind is rounding error.
+ROUNDING = 1e-12
 
 
 def number(value: float, largest: float | None = None) -> str:
     """Return three decimals, unless the `largest` of its kind is too small or too large for those."""
     size = abs(value if largest is None else largest)
+    if abs(value) < ROUNDING * size < np.inf:
+        value = 0.0
     if np.isnan(value):
         return "?"
     return f"{value:z.3g}" if 0 < size < 0.001 or size >= 1e6 else f"{value:z.3f}"
+
+
+def without_rounding(value: float, score: Score, usual: float) -> float:
+    """Return zero for rounding error. A loss may be in tiny units, so it is judged by its `usual` size."""
+    is_loss = score.possible == (0, np.inf)
+    return 0.0 if abs(value) < ROUNDING * (abs(usual) if is_loss else 1) else value
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -101,7 +109,12 @@ def on_baseline(comparison: Comparison, score: Score, others: Sequence[Score] = 
     ]
     if others and not set(others).isdisjoint(corrected_for_luck(comparison)):
         parts.append("That gain leaves out what each model would score by luck.")
-    if any(_differs_from_table(comparison, baseline, each) for each in (score, *others)):
+    if comparison.with_all_views:
+        parts.append(
+            "This leaves out Auto on all views, which may have found more in the baseline's own columns. "
+            f"With it, the gain in {score.phrase} is {with_interval(comparison.with_all_views[score.name])}."
+        )
+    elif any(_differs_from_table(comparison, baseline, each) for each in (score, *others)):
         parts.append("The baseline was calibrated first, so the table shows another difference.")
     return " ".join(parts)
 
@@ -179,34 +192,7 @@ def on_present_views(comparison: Comparison) -> str:
     return f"{name} on only the rows that have the view: {listed(parts)}." if parts else ""
 
 
-def notes(comparison: Comparison) -> list[str]:
-    """Return what a reader must know in order not to misread the figures."""
-    design, found = comparison.scoring.design, []
-    score = comparison.scoring.scores[0]
-    for view in comparison.telling:
-        alone = comparison.absence[view][score.name]
-        is_clear = not alone.low <= comparison.chance[score.name] <= alone.high
-        found.append(
-            f"Whether a row has '{view}' {'predicts' if is_clear else 'may predict'} the target by itself "
-            f"({score.phrase} {number(alone.value)}). That view's scores and contribution count only what "
-            "its values say. Combined models may use its absence."
-        )
-    if comparison.weighted:
-        found.append(
-            "The stack weighs the classes, so it predicts a rare class more often and has a worse log loss. "
-            "Judge it by balanced accuracy rather than by recall alone. The table shows the stack with the "
-            "weights, but its gains over other models are measured without them."
-        )
-    if count := design.n_unforeseen:
-        found.append(
-            f"For {counted(count, 'tested row')}, the training rows had no example of the class. "
-            "Every model gives such a class the same small probability."
-        )
-    stack = list(comparison.scores.values())[-1]
-    if undefined := [name for name, estimate in stack.items() if np.isnan(estimate.value)]:
-        advice = " Try fewer folds." if len(design.folds) > 1 else ""
-        found.append(
-            f"{quoted(undefined)} cannot be computed, because the targets of the rows that are tested "
-            f"together are too alike.{advice}"
-        )
-    return found
+def on_absence(name: str, score: Score, alone: Estimate, chance: float) -> str:
+    """Return that having a view or a feature predicts the target. `alone` is the score of that fact."""
+    verb = "may predict" if alone.low <= chance <= alone.high else "predicts"
+    return f"Whether a row has '{name}' {verb} the target by itself ({score.phrase} {number(alone.value)})."
