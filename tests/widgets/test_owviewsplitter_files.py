@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from orangecontrib.multiview import MultiViewStackingLearner, views_of
+from orangecontrib.multiview.widgets.splitter.uses import DETAILS, sorted_inputs
 
 from ..learners.joining.files import read
 from ..learners.joining.test_keys import IDS, SUBJECTS, N, in_columns, table
-from ..learners.joining.test_numbers_in_keys import VISITS
+from ..learners.joining.test_numbers_in_keys import NAMES, VISITS
 from .test_owviewsplitter import marks
 from .test_owviewsplitter_studies import opened
 
@@ -27,6 +28,46 @@ def test_a_file_of_metadata_is_used_as_the_details_until_the_user_says_otherwise
     canvas.choose(widget.tables_box.use_boxes["cohort2_metadata"], "View")
     for settings in (widget.settingsHandler.pack_data(widget), dict(FORMAT_1)):
         assert "age" in marks(canvas, opened(canvas, *tables, settings=settings)).views["cohort2_metadata"]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "n_numbers", "is_details"),
+    [
+        ("Patients", "status", 4, True),
+        ("diagnoses", "status", 1, True),
+        ("cohort2_labels", "status", 0, True),
+        ("plant_phenotypes", "site", 5, False),
+        ("samples", "outcome", 29, True),
+        ("samples", "outcome", 30, False),
+        ("metadata", "status", 30, True),
+        ("clinical", "status", 1, False),
+    ],
+)
+def test_a_doubtful_name_makes_the_details_unless_they_are_measurements(name, column, n_numbers, is_details):
+    columns = {column: np.where(N % 2, "a", "b")} | {f"m{i}": N / 7 + i for i in range(n_numbers)}
+    inputs = sorted_inputs([named("rna", g=N / 3), named(name, **columns)], {}, {}, False)
+    assert list(inputs.used_as(DETAILS)) == [name] * is_details
+
+
+def test_it_says_what_the_use_of_the_targets_table_means_for_its_other_columns(canvas):
+    tables = named("rna", g=N / 3), named("clinic", score=N / 7, age=N % 9 + 20)
+    widget = opened(canvas, *tables, settings={"chosen_roles": {"target": "score"}})
+    assert "its other columns: 'age'. If they only" in str(widget.Information.remarks)
+    canvas.choose(widget.tables_box.use_boxes["clinic"], "Details")
+    assert marks(canvas, widget).views == {"rna": ["g"]}
+    assert str(widget.Information.remarks).startswith(
+        "The model does not use these numbers from 'clinic': 'age'."
+    )
+
+
+@pytest.mark.parametrize("n_names", [7, 8])
+def test_a_first_part_that_repeats_is_offered_as_the_subject(canvas, n_names):
+    tubes = [f"{NAMES[number % n_names]}_{number // n_names}" for number in N]
+    widget = opened(canvas, table("a", tube=tubes, a_m=N / 3, b_m=N / 7, b_n=N / 9))
+    assert marks(canvas, widget).group is None
+    assert ("choose 'tube (subject)'" in str(widget.Information.remarks)) == (n_names == 8)
+    canvas.choose(widget.combos["group"], "tube (subject)")
+    assert len(canvas.output(widget.Outputs.data).domain["tube (subject)"].values) == n_names
 
 
 def test_any_one_table_can_be_made_the_details(canvas):

@@ -28,7 +28,13 @@ def test_an_endpoint_keeps_its_own_event_and_overall_survival_comes_first():
 
 
 @pytest.mark.parametrize(
-    ("duration", "event"), [("reaction time", "event"), ("time", "marital status"), ("age_years", "dead")]
+    ("duration", "event"),
+    [
+        ("reaction time", "event"),
+        ("time", "marital status"),
+        ("age_years", "dead"),
+        ("disease_duration", "relapse"),
+    ],
 )
 def test_other_names_make_none(duration, event):
     assert not endpoint_pairs([duration], [event])

@@ -10,7 +10,7 @@ from orangecontrib.multiview import (
     evaluate_views,
     join_views,
 )
-from orangecontrib.multiview.core.data.sample_ids import subjects_in
+from orangecontrib.multiview.core.data.sample_ids import subjects_in, subjects_of_new
 from orangecontrib.multiview.learners.data.id_subjects import with_subjects_like
 from orangecontrib.multiview.learners.views.marks import marks_of
 
@@ -57,6 +57,8 @@ def test_the_subject_is_found_inside_an_id(form, n_subjects, visits, first):
         ids("2024-{:02}-{:02}", 12, range(1, 4)),
         ids("{1}_{0}", 20, ["control", "case", "other"]),
         ids("{1}_rep{0}", 3, ["control", "low", "high"]),
+        ids("{1}_day{0}", 3, ["control", "low", "high"]),
+        ids("{}{}", 10, range(2, 7)),
         [*ids("IL{}{}", 20, [""]), "IL10RA", "IL10RB"],
         [f"PRISM.{7000 + number}" for number in N],
     ],
@@ -75,6 +77,68 @@ def test_joining_sets_the_subject_from_the_ids_unless_a_column_has_it():
     np.testing.assert_array_equal(data.get_column("tube (subject)"), data.get_column("a_n") // 4)
     named = join_views(both({"tube": VISITS, "donor": SUBJECTS}, {"tube": VISITS, "donor": SUBJECTS}))
     assert "tube (subject)" not in named.domain
+
+
+NAMES = ["anna", "ben", "cleo", "dan", "eva", "finn", "gia", "hugo", "ida", "jo"]
+
+
+@pytest.mark.parametrize(
+    ("form", "subjects", "visits"),
+    [
+        ("{}_{}", range(1001, 1011), ["V1", "V2", "V3", "V4"]),
+        ("{}-{}", range(1001, 1021), ["BL", "FU"]),
+        ("{}{}", range(101, 121), "LR"),
+        ("{}{}", range(1, 21), "ab"),
+        ("{}.{}", range(101, 121), [1, 2]),
+        ("{}_{}", range(1001, 1011), [2, 3, 4, 5]),  # Orange reads these as numbers
+        ("{}_{}", NAMES, ["baseline", "wk4", "wk8", "M6"]),
+    ],
+)
+def test_ids_that_look_like_numbers_or_hold_names_are_the_key_and_give_the_subject(form, subjects, visits):
+    key = {"sample": [form.format(subject, visit) for subject in subjects for visit in visits]}
+    data = join_views(both(key, key))
+    assert (matched_rows(data), marks_of(data.domain).group) == (40, "sample (subject)")
+    assert [row["sample (subject)"].value for row in data] == [str(s) for s in subjects for _ in visits]
+
+
+@pytest.mark.parametrize(
+    ("form", "visits", "fewest"),
+    [("{}_V{}", range(6), 3), ("{}_V{}", range(7), 8), ("{}_rep{}", "12", 8), ("M{1}_{0}", "12", 8)],
+)
+def test_it_takes_more_names_where_they_could_be_classes(form, visits, fewest):
+    texts = [form.format(name, visit) for name in NAMES[:fewest] for visit in visits]
+    assert set(subjects_in(texts)) == set(NAMES[:fewest])
+    assert subjects_in(texts[: -len(visits)]) is None
+
+
+@pytest.mark.parametrize("form", ["{}_{}", "{}{}"])
+def test_a_first_part_that_repeats_is_the_subject_only_on_request(form):
+    data = table("a", tube=[form.format(NAMES[number // 4], number % 4) for number in N])
+    assert marks_of(join_views({"a": data}).domain).group is None
+    subjects = assign_views(data, {"a": "a_n"}, group="tube (subject)").domain["tube (subject)"].values
+    assert list(subjects) == NAMES
+    new = [form.format(*parts) for parts in (("ben", 7), ("zoe", 1), ("zoe", 2))]
+    assert subjects_of_new(new, subjects) == ["ben", "zoe", "zoe"]
+
+
+def test_decimals_in_another_order_stop_the_join_until_they_are_chosen():
+    key = {"tube": 101.1 + N // 2 + N % 2 / 10}
+    with pytest.raises(ValueError, match="same values of 'tube' in different rows"):
+        join_views(both(key, key))
+    assert matched_rows(join_views(both(key, key), "tube")) == 40
+    with pytest.warns(ViewWarning, match="by position"):
+        join_views(both(key, key, N))
+
+
+def test_ids_that_start_with_a_digit_are_a_key_under_any_header():
+    tubes = [f"{1001 + number // 2}_V{number % 2}" for number in N]
+    assert matched_rows(join_views(both({"tube": tubes}, {"Probe": tubes}))) == 40
+
+
+@pytest.mark.parametrize("units", [["mg"], [" mg", " g"], ["mg", "g"], ["%"], ["day", "weeks"]])
+def test_numbers_with_units_are_no_ids(units):
+    with pytest.raises(ValueError, match="'dose' should hold numbers"):
+        join_views({"a": table("a", dose=[f"{n // len(units)}{units[n % len(units)]}" for n in N])})
 
 
 def test_marking_names_the_subject_in_the_ids_and_takes_it_on_request():

@@ -138,6 +138,11 @@ def test_a_follow_up_time_in_another_role_is_pointed_out(views, roles, note):
         ("entry", "OS", "time", False, False),
         ("OS.time", "OS", "feature", False, True),
         ("duration", "status", "feature", False, False),  # of a loan
+        ("time_to_failure", "failed", "feature", False, True),
+        ("days_to_death", "vital_status", "feature", False, True),
+        ("days_to_death", "relapse", "feature", False, False),
+        ("disease_duration", "relapse", "feature", False, False),
+        ("time_to_treatment", "treatment_response", "feature", False, False),
         ("OS.time", "OS", "unused", False, False),
     ],
 )
@@ -150,6 +155,8 @@ def test_an_event_is_no_target_while_its_follow_up_is_used(duration, event, role
         time=duration if role.startswith("time") else None,
         group="who" if role == "time of a visit" else None,
     )
+    if role == "feature":
+        assert any(duration in note and "follow-up time" in note for note in suspect_columns(data))
     shuffled = data[np.random.default_rng(0).permutation(60)]
     if is_refused:
         with pytest.raises(

@@ -37,8 +37,13 @@ _FEATURE = re.compile(
 )
 _SAMPLE_CODE = re.compile(rf"(?:{_PEOPLE}|sample|mouse|s|p|pt|gsm|srr|err) ?\d.*|tcga .*")
 _DETAILS = re.compile(
-    r"(?:.* )?(?:meta ?data|details|pheno(?:types?| ?data)?|p ?data|col ?data|"
-    r"samples? ?(?:info|information|sheet|annotations?))(?: .*)?"
+    r"(?:.* )?(?:meta ?data|details|p ?data|col ?data|"
+    r"(?:sample|patient|subject)s? ?(?:info|information|sheet|annotations?))(?: .*)?"
+)
+_PERHAPS_DETAILS = re.compile(
+    rf"(?:.* )?(?:pheno(?:types?| ?data)?(?: .*)?|(?:{_PEOPLE}|sample|animal|label|outcome|target|group|"
+    r"condition|annotation|response)s?|diagnos[ie]s|class(?:es)?|mice|design|meta|sheet|book)"
+    r"(?: ?(?:data|list|table|final|sheet|v?\d+))*|y"
 )
 _FILE_TYPE = re.compile(r"(?<=.)\.(?:csv|tsv|tab|txt|pkl|pickle)$", re.I)
 
@@ -102,6 +107,11 @@ def names_features(name: str) -> bool:
 def names_details(name: str) -> bool:
     """Whether a table's name, such as "metadata" or "sample_info", says that it describes the samples."""
     return bool(_DETAILS.fullmatch(_words(name)))
+
+
+def may_name_details(name: str) -> bool:
+    """Such as "patients", "labels" and "phenotypes", which a table of measurements can be called too."""
+    return bool(_PERHAPS_DETAILS.fullmatch(_words(name)))
 
 
 def is_sample_code(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -16,10 +16,15 @@ _SUBJECT = re.compile(
     r"(?:.*[\W_])?(?:p|pt|pat|patient|participant|sub|subj|subject|donor|mouse|rat|animal)[\W_]?\d+", re.I
 )
 _VISIT = re.compile(
-    r"(?:(?:v|visit|t|tp|d|day|w|wk|week|month|ses|session|fu|rep)[\W_]?\d+|pre|post|before|after|"
-    r"baseline|bl|fu|follow[\W_]?up|(?:19|20)\d\d\W?\d\d\W?\d\d)(?:[\W_].*)?",
+    r"(?:(?:v|visit|t|tp|d|day|w|wk|week|m|mo|month|yr|year|ses|session|fu|rep)[\W_]?\d+|"
+    r"\d+(?:wk|weeks?|mo|months?|days?)|pre|post|before|after|baseline|bl|screening|fu|follow[\W_]?up|"
+    r"od|os|left|right|(?:19|20)\d\d\W?\d\d\W?\d\d)(?:[\W_].*)?",
     re.I,
 )
+_CLASS = re.compile(
+    r"control|ctrl|case|healthy|normal|tumou?r|(?:un)?treated|placebo|vehicle|mock|sham|wt|ko|low|high", re.I
+)
+_FIRST_LETTERS = re.compile(r"[^\W\d_]*")
 _BATCH = re.compile(
     r"(?:.*[\W_])?(?:plate|batch|run|lane|chip|site|cent(?:er|re)|cohort|study|group|class|dose)[\W_]?\d+",
     re.I,
@@ -30,6 +35,8 @@ FEWEST_SUBJECTS, FEWEST_UNNAMED_SUBJECTS = 3, 8
 SCREENED_IDS, MOST_CUTS = 40, 6
 #: So large a share of the IDs must follow the pattern. Each of the others is a subject of its own.
 LEAST_SHARE = 0.8
+#: Where nothing else tells visits from the numbers of samples, there are at most so many visits.
+MOST_VISITS = 6
 
 
 def subjects_in(ids: Sequence[str]) -> list[str] | None:
@@ -41,10 +48,74 @@ def subjects_in(ids: Sequence[str]) -> list[str] | None:
     ['P1', 'P1', 'P2', 'P2', 'P3']
     >>> subjects_in(["control_1", "control_2", "case_1", "case_2", "other_1"]) is None
     True
+    >>> subjects_in(["anna_pre", "anna_wk4", "ben_pre", "cleo_pre"])
+    ['anna', 'anna', 'ben', 'cleo']
     """
-    screened = [text for text in ids[:: max(1, len(ids) // SCREENED_IDS)] if text]
+    screened = _screened(ids)
     if not screened or look_like_dates(np.array(screened)):
         return None
+    if _end_in_a_visit(ids):
+        ids = [text and f"{text[:-1]}_{text[-1]}" for text in ids]
+        screened = _screened(ids)
+    return _numbered_subjects(ids, screened) or _named_subjects(ids, screened)
+
+
+def first_parts(ids: Sequence[str]) -> list[str] | None:
+    """Return the shortest start of each ID that sorts the IDs into groups, whatever these stand for.
+
+    Examples
+    --------
+    >>> first_parts(["x-anna-1", "x-anna-2", "x-ben-1"])
+    ['x-anna', 'x-anna', 'x-ben']
+    """
+    screened = _screened(ids)
+    for cut in (*range(1, MOST_CUTS + 1), 0):
+        starts = [_start(text, cut) for text in screened]
+        if starts != screened and len(set(starts)) > 1:
+            parts = _in_one_spelling([_start(text, cut) for text in ids])
+            if 1 < len(set(parts) - {""}) < len(set(ids) - {""}):
+                return list(parts)
+    return None
+
+
+def _screened(ids: Sequence[str]) -> list[str]:
+    return [text for text in ids[:: max(1, len(ids) // SCREENED_IDS)] if text]
+
+
+def _start(text: str, cut: int) -> str:
+    """What comes before a cut. The cut 0 is after the first letters, as in anna2."""
+    return _parts(text, cut, True)[0] if cut else (_FIRST_LETTERS.findall(text)[0] or text)
+
+
+def _end_in_a_visit(ids: Sequence[str]) -> bool:
+    """Orange reads 1001_2 as 10012. Unlike other numbers, such IDs never end in a high digit."""
+    return all(len(text) > 1 and text.isdecimal() and int(text[-1]) < MOST_VISITS for text in ids if text)
+
+
+def _named_subjects(ids: Sequence[str], screened: list[str]) -> list[str] | None:
+    """Names and initials, which only a visit beside them tells from classes."""
+    for subject_first, cut in product((True, False), range(1, MOST_CUTS + 1)):
+        parts = [_parts(text, cut, subject_first) for text in screened]
+        if sum(_is_name(name) and bool(_VISIT.fullmatch(rest)) for name, rest in parts) < LEAST_SHARE * len(
+            parts
+        ):
+            continue
+        subjects, rests = zip(*(_parts(text, cut, subject_first) for text in ids), strict=True)
+        subjects, visits = _in_one_spelling(subjects), set(rests) - {""}
+        # A few words can also be treatments with replicates, or the organs in M1_liver and M1_lung.
+        are_replicates = any(visit.casefold().startswith("rep") for visit in visits)
+        is_clear = subject_first and len(visits) <= MOST_VISITS and not are_replicates
+        fewest = FEWEST_SUBJECTS if is_clear else FEWEST_UNNAMED_SUBJECTS
+        if fewest <= len(set(subjects) - {""}) < len(set(ids) - {""}):
+            return list(subjects)
+    return None
+
+
+def _is_name(text: str) -> bool:
+    return not (any(map(str.isdigit, text)) or _CLASS.fullmatch(text) or _VISIT.fullmatch(text))
+
+
+def _numbered_subjects(ids: Sequence[str], screened: list[str]) -> list[str] | None:
     for subject_first in (True, False):
         for cut in range(1, MOST_CUTS + 1):  # the earliest cut keeps the most rows together
             if fewest := _fewest_subjects(
@@ -70,17 +141,18 @@ def subjects_of_new(ids: Sequence[str], known: Sequence[str]) -> list[str]:
     ['P1', 'P11_V1']
     """
     spelling = {_key(subject): subject for subject in known}
+    are_names, end_in_a_visit = all(map(_is_name, known)), _end_in_a_visit(ids)
 
     def recognised(text: str) -> str | None:
         cuts = product((True, False), range(1, MOST_CUTS + 1))
         parts = (_parts(text, cut, subject_first) for subject_first, cut in cuts)
         # In K17_2, the 2 is a visit, even if a known subject is called 2.
-        keys = (
-            _key(subject) for subject, rest in parts if text.startswith(subject) or _VISIT.fullmatch(rest)
-        )
+        subjects = (subject for subject, rest in parts if text.startswith(subject) or _VISIT.fullmatch(rest))
+        keys = map(_key, chain(subjects, [text[:-1] if end_in_a_visit else _start(text, 0)]))
         return next((spelling[key] for key in keys if key in spelling), None)
 
-    return [recognised(text) or own for text, own in zip(ids, subjects_in(ids) or ids, strict=True)]
+    found = subjects_in(ids) or (first_parts(ids) if are_names else None) or ids
+    return [recognised(text) or own for text, own in zip(ids, found, strict=True)]
 
 
 def _key(subject: str) -> str:

@@ -31,6 +31,13 @@ FEW_CATEGORIES = 10
 _WRITTEN_NUMBER = re.compile(
     r"[-+\N{MINUS SIGN}<>(]?[$€£]?\s?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?(\D{1,5}\d?)?", re.I
 )
+#: A whole number with an ending, as in 1001_V1, 1001-2 and 12a.
+_CODE = re.compile(r"\d+([_-]\w+|(?!e\d)[^\W\d_]+\d?)", re.I)
+_UNIT = re.compile(
+    r"[kmcdnuµμ]?(?:g|m|l|s|mol|hz|b)|[khdwy]|oz|ft|in|"
+    r"(?:sec|min|hr|hour|day|wk|week|mo|month|yr|year|lb)s?",
+    re.I,
+)
 _WHOLE_WITH_DECIMALS = re.compile(r"(-?\d+)\.0*")
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:\.0*)?")
 #: A number, with its minus or its bare decimal point unless these merely follow a word, as in "S-1".
@@ -78,7 +85,7 @@ def meant_as_numbers(cells: pd.Series, is_text: bool = False) -> bool:
     marks = counts.index.str.lower().isin(MISSING_MARKERS_AMONG_NUMBERS)
     known = counts[~marks]
     written = known[[could_be_number(text) for text in known.index]]
-    if written.sum() <= known.sum() / 2:
+    if written.sum() <= known.sum() / 2 or _are_codes(written):
         return False
     varied = len(written) > min(FEW_CATEGORIES, written.sum() / 2)
     stray = known[pd.to_numeric(known.index, errors="coerce").isna()].sum()
@@ -88,6 +95,17 @@ def meant_as_numbers(cells: pd.Series, is_text: bool = False) -> bool:
     return bool(
         marks.any() and (varied or is_text or counts.index[marks].str.lower().isin(MISSING_MARKERS).all())
     )
+
+
+def _are_codes(counts: pd.Series) -> bool:
+    """Whether most of the counted texts are like 1001_V1, or like 12a beside 12b, and not like 12mg."""
+    endings = pd.Series([match[1] if (match := _CODE.fullmatch(text)) else "" for text in counts.index])
+    if counts[(endings != "").to_numpy()].sum() <= counts.sum() / 2:
+        return False
+    distinct = {ending.casefold() for ending in endings.unique()} - {""}
+    if all(ending[0] in "_-" for ending in distinct):
+        return True
+    return len(distinct) > 1 and not all(map(_UNIT.fullmatch, distinct))
 
 
 def parsed_numbers(cells: pd.Series, name: str) -> np.ndarray:

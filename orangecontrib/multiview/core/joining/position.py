@@ -25,11 +25,16 @@ def check_order(tables: Mapping[str, Sequence[Column]]) -> None:
         for column in columns:
             owner, first = seen.setdefault(spelling_key(column.name), (table, column))
             if owner != table and _is_reordered(first, column):
-                raise ValueError(
-                    f"The tables have no IDs, and their rows seem to be in different orders: '{owner}' and "
-                    f"'{table}' have the same values of '{column.name}' in different rows. Give each table "
-                    "an ID column, or match by position if the rows are in the same order."
-                )
+                raise order_error(owner, table, column.name)
+
+
+def order_error(one: str, other: str, column: str) -> ValueError:
+    """The error for two tables that have a column's values in different orders."""
+    return ValueError(
+        f"The tables' rows seem to be in different orders: '{one}' and '{other}' have the same values of "
+        f"'{column}' in different rows. If that column holds the IDs, choose it under Match rows by. If not, "
+        "give each table an ID column, or match by position if the rows are in the same order."
+    )
 
 
 def _is_reordered(one: Column, other: Column) -> bool:

@@ -16,12 +16,16 @@ _OF_STATUS = {"status", "vital", "stat", "indicator", "ind", "flag"}
 _FILLERS = {"to", "in", "of", "last", "overall", "up", "free", "disease", "progression", "specific"}
 _KNOWN = _OF_SURVIVAL | _OF_TIME | _OF_EVENT | _OF_CENSORING | _OF_STATUS | _FILLERS
 
+_UNTIL = {"to", "until", "till"}
+_OF_DEATH = {"death", "dead", "died", "deceased", "mortality", "vital"}
+
 _NOT_HAPPENED = {"0", "false", "no", "n", "not", "non", "none", "alive", "living", "censored", "free", "ned"}
 _HAPPENED = {"1", "true", "yes", "y", "relapsed", "recurred", "progressed", "progression", *_OF_EVENT}
 _BARE_ANSWERS = {"0", "1", "y", "n", "true", "false", "yes", "no"}
 
 _JOINTS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z]{2})(?=time$|status$|free$)")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORD_ENDING = re.compile(r"(?:ure|ence|ion|ed|e)$")
 
 
 def _words(name: str) -> set[str]:
@@ -55,6 +59,48 @@ def is_follow_up_name(name: str) -> bool:
     return is_time and not words & _OF_STATUS and is_about_survival(name, surely=True)
 
 
+def is_follow_up_of(duration: str, event: str) -> bool:
+    """Return whether a name says follow-up, as "OS.time" does, or time to this very event."""
+    words = _words(duration)
+    is_time_to = bool(words & _UNTIL) and _stems(_words(event)) <= _stems(words)
+    if _names_time_and(duration, event) and (is_time_to or is_follow_up_name(duration)):
+        return True
+    is_general = bool(words & {*_OF_SURVIVAL, "event"})
+    return is_general and is_follow_up_name(duration) and bool(endpoint_pairs([duration], [event]))
+
+
+def may_be_follow_up_of(duration: str, event: str) -> bool:
+    """Return whether a name such as "time" or "disease_duration" could be that of the event's follow-up."""
+    if _names_time_and(duration, event):
+        return True
+    return is_about_survival(duration) and is_about_survival(event) and _fit_together(duration, event)
+
+
+def _names_time_and(duration: str, event: str) -> bool:
+    """Whether a name is made of a time and the event, as "days_to_failure" is for "failed"."""
+    if duration[-1:].isdigit() or not (words := _words(duration)) & _OF_TIME or _words(event) & _OF_TIME:
+        return False
+    ours, theirs = _stems(words - _OF_TIME - _UNTIL), _stems(_words(event))
+    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+
+def _stems(words: set[str]) -> set[str]:
+    """The words that say what happened, cut so that "failed" is the same as "failure"."""
+    plain = {"event", "status", "first", "has", "is", "target", "class", "label", "y", *_FILLERS} - {
+        "progression"
+    }
+    return {"death" if word in _OF_DEATH else _WORD_ENDING.sub("", word) for word in words - plain}
+
+
+def _fit_together(duration: str, event: str) -> bool:
+    """Whether one name is a time's and the other is not, and they name no two different endpoints."""
+    first, second = _words(duration), _words(event)
+    if first & _OF_STATUS or not first & (_OF_TIME | _OF_SURVIVAL) or second & _OF_TIME:
+        return False
+    ours, theirs = first & _ENDPOINTS, second & _ENDPOINTS
+    return not (ours and theirs and ours != theirs)
+
+
 def endpoint_pairs(durations: Sequence[str], events: Sequence[str]) -> list[tuple[str, str]]:
     """Return the pairs of a duration and an event whose names belong together, the surest first.
 
@@ -63,10 +109,9 @@ def endpoint_pairs(durations: Sequence[str], events: Sequence[str]) -> list[tupl
     ranks = {}
     for duration, event in product(filter(is_about_survival, durations), filter(is_about_survival, events)):
         first, second = _words(duration), _words(event)
-        if first & _OF_STATUS or not first & (_OF_TIME | _OF_SURVIVAL) or second & _OF_TIME:
-            continue
-        ours, theirs = first & _ENDPOINTS, second & _ENDPOINTS
-        if (first & _OF_TIME or duration not in events) and not (ours and theirs and ours != theirs):
+        is_history = first - _OF_TIME - {"of", "in"} == {"disease"}  # how long a patient has been ill
+        if _fit_together(duration, event) and (first & _OF_TIME or duration not in events) and not is_history:
+            ours, theirs = first & _ENDPOINTS, second & _ENDPOINTS
             is_overall = bool(first & {"os", "overall"})
             ranks[duration, event] = ours != theirs, not is_overall, len((first ^ second) & _FILLERS)
     return sorted(ranks, key=ranks.__getitem__)

@@ -8,6 +8,7 @@ from Orange.data import Table
 
 from ...core.data.column_names import names_subject
 from ...core.exceptions import counted, quoted
+from ...core.joining.position import order_error
 from ...core.joining.rows import Matching, by_position, match_rows
 from ..data.cells import blank_rows, summary_rows
 from ..data.matching import with_spelling
@@ -16,7 +17,7 @@ from ..views.assignment import with_marks
 from ..views.marks import Marks, marks_of
 from ..views.survival import marked_columns
 from .combining import Combination
-from .keys import check_header, key_columns, own_spellings, possible_keys
+from .keys import check_header, key_columns, own_spellings, possible_keys, shared_decimals
 from .orientation import check_shift, find_turned
 from .turning import turned
 
@@ -57,7 +58,11 @@ class Joiner:
             self.sources[name].options = [variable.name for variable in possible_keys(table)]
             self.sources[name].n_rows = len(table)
         self.tables = dict(zip(self.tables, alike_in_spelling([*self.tables.values()]), strict=True))
-        matching = self._match()
+        decimals = shared_decimals(self.tables)
+        for *names, column in decimals:
+            for options in (self.sources[name].options for name in names):
+                options += [column] * (column not in options)
+        matching = self._match(decimals)
         for name, table in as_read.items():
             if self.sources[name].turned:
                 check_shift(name, table, matching)
@@ -102,7 +107,7 @@ class Joiner:
             if (key := self.keys.get(name)) and not own_spellings(table, key):
                 self.keys[name] = [table.domain.metas[0].name]
 
-    def _match(self) -> Matching:
+    def _match(self, decimals: list[tuple[str, str, str]]) -> Matching:
         lengths = {name: len(table) for name, table in self.tables.items()}
         if [] in self.keys.values():
             return by_position(lengths)
@@ -112,6 +117,10 @@ class Joiner:
         if len(self.tables) == 1:
             matching.keys = {name: [c.name for c in some if c.chosen] for name, some in columns.items()}
         elif not matching.keys:
+            for one, other, shared in decimals:
+                ours, theirs = (self.tables[name].get_column(shared).astype(float) for name in (one, other))
+                if np.isin(ours[ours != theirs], theirs).any():
+                    raise order_error(one, other, shared)
             self.notes.append("The tables have no IDs, so rows were matched by position.")
         for name in self.tables.keys() - {self.details}:
             for column in columns[name]:

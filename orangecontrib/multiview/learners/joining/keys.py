@@ -1,16 +1,25 @@
 """A table's columns that may be its key."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
-from ...core.data.column_names import names_key, names_row_number, names_subject, names_time, names_visit
+from ...core.data.column_names import (
+    names_id,
+    names_key,
+    names_row_number,
+    names_subject,
+    names_time,
+    names_visit,
+)
 from ...core.data.text import labels, match_spellings
 from ...core.joining.columns import Column
+from ...core.joining.position import FEWEST_TELLING_VALUES
 from ..data.cells import is_misread, is_word_count, lacks_header, values_of
 
 #: In a wide table, a key that its header does not announce is looked for only so far from either end.
@@ -19,6 +28,8 @@ EDGE = 20
 FIRST_ROWS = 50
 #: Numbers that repeat are no part of a key if they have more values than this, unless their header says so.
 MOST_LEVELS = 2000
+#: An ID such as 101.2 has at most so many decimals.
+MOST_DECIMALS = 3
 
 
 def labels_of(table: Table, variable: Variable) -> np.ndarray:
@@ -35,7 +46,7 @@ def labels_of(table: Table, variable: Variable) -> np.ndarray:
 
 
 def possible_keys(table: Table) -> list[Variable]:
-    """The columns of text, dates or whole numbers that could name the rows, alone or with others."""
+    """The columns that could name the rows, alone or with others. Decimals need a header that says so."""
     attributes = table.domain.attributes
     start = table.X.tocsr()[:FIRST_ROWS] if table.is_sparse() else table.X[:FIRST_ROWS]
     if sp.issparse(start):
@@ -48,13 +59,45 @@ def possible_keys(table: Table) -> list[Variable]:
         variable
         for position, variable in enumerate(attributes)
         if (
-            variable.is_time or (position in at_edge and names_time(variable.name))
+            variable.is_time
+            or (position in at_edge and names_time(variable.name))
+            or _is_decimal_id(table, variable)
             if fractional[position]
             else position in at_edge or names_key(variable.name)
         )
         and not is_word_count(variable)
     ]
     return [v for v in (*table.domain.metas, *features) if names_key(v.name) or not _is_measured(table, v)]
+
+
+def _is_decimal_id(table: Table, variable: Variable) -> bool:
+    """Such as 101.1 and 101.2 under the header "sample", which a reader takes for measurements."""
+    if not (names_id(variable.name) or names_subject(variable.name)):
+        return False
+    start = table.get_column(variable)[:FIRST_ROWS]
+    start = start[~np.isnan(start)]
+    return bool((start >= 1).all() and (start.round(MOST_DECIMALS) == start).all())
+
+
+def shared_decimals(tables: Mapping[str, Table]) -> list[tuple[str, str, str]]:
+    """Two tables, and a column of decimals that may be their key although its header does not say so.
+
+    Such a column is never used unasked, since two features that were scaled by rank look the same.
+    """
+    found = []
+    for (first, one), (second, other) in combinations(tables.items(), 2):
+        attributes = one.domain.attributes
+        for name in dict.fromkeys(v.name for v in attributes[:EDGE] + attributes[-EDGE:]):
+            if name in other.domain and other.domain[name].is_continuous:
+                start = one.get_column(name)[:FIRST_ROWS]
+                are_distinct = len(np.unique(start)) >= max(FEWEST_TELLING_VALUES, 0.9 * len(start))
+                if are_distinct and (start[np.isfinite(start)] % 1 > 0).any():
+                    theirs = pd.Series(other.get_column(name))
+                    common = theirs[theirs.isin(start)]
+                    # Rounded measurements coincide too, but then they also repeat.
+                    if common.nunique() >= max(0.8 * len(start), 0.9 * len(common)):
+                        found.append((first, second, name))
+    return found
 
 
 def _is_measured(table: Table, variable: Variable) -> bool:

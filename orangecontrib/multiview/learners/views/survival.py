@@ -1,6 +1,6 @@
 """Finds a table's duration and event, and marks them as its targets."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,10 @@ from ...core.survival.names import (
     endpoint_pairs,
     is_about_survival,
     is_follow_up_name,
+    is_follow_up_of,
     is_medical_event_name,
     likely_event_value,
+    may_be_follow_up_of,
 )
 from ...core.survival.outcomes import check_durations
 from ..data import cells
@@ -178,12 +180,14 @@ def check_follow_up(data: Table, group: str | None, time: str | None, features: 
     The follow-up ends with the event, so it is part of the outcome. Renaming the column overrules this.
     """
     target = data.domain.class_var
-    if target is None or not is_about_survival(target.name):
+    if target is None:
         return
-    for duration in (duration for duration, event in named_pairs(data) if event == target.name):
-        is_sure = is_follow_up_name(duration) or is_medical_event_name(target.name)
+    for duration in _possible_follow_ups(data, (time, *features)):
+        is_sure = is_follow_up_of(duration, target.name)
+        is_likely = is_sure or is_medical_event_name(target.name)
         # With subjects, it can be the time of a visit. A log with a "time" and a "status" is in time order.
-        if duration == time and not group and (is_sure or not _is_in_order(data, duration)):
+        is_paired = is_sure or bool(endpoint_pairs([duration], [target.name]))
+        if duration == time and is_paired and not group and (is_likely or not _is_in_order(data, duration)):
             role, otherwise = "is set as the Time", "the date of each row"
         elif duration in features and is_sure:
             role, otherwise = "is a feature", "known before the outcome"
@@ -197,6 +201,15 @@ def check_follow_up(data: Table, group: str | None, time: str | None, features: 
         )
 
 
+def _possible_follow_ups(data: Table, names: Iterable[str | None]) -> list[str]:
+    """Those of these columns that could be the follow-up time of the target, if that is an event."""
+    target = data.domain.class_var
+    if target is None or not can_be_event(data, target):
+        return []
+    found = [data.domain[name] for name in names if name and may_be_follow_up_of(name, target.name)]
+    return sorted(v.name for v in found if can_be_duration(data, v) and not cells.is_word_count(v))
+
+
 def _is_in_order(data: Table, name: str) -> bool:
     """Whether a column only rises, or only falls, down the file. The IDs undo any shuffling by a sampler."""
     steps = np.diff(data.get_column(name)[np.argsort(data.ids, kind="stable")].astype(float))
@@ -207,16 +220,17 @@ def notes_on_follow_up(data: Table, time: str | None, features: Collection[str])
     """Return sentences on a follow-up time, or another outcome, whose role makes the scores wrong."""
     targets = [variable.name for variable in data.domain.class_vars]
     used = [name for name in (time, *features) if name and is_about_survival(name)]
-    if not (used or any(map(is_follow_up_name, targets))):
+    possible = _possible_follow_ups(data, (time, *features))
+    if not (used or possible or any(map(is_follow_up_name, targets))):
         return []
     pairs, notes = named_pairs(data), []
     suspects = set(filter(is_follow_up_name, used))
+    suspects |= {name for name in possible if name == time or is_follow_up_of(name, targets[0])}
     if endpoints_of(data.domain):
         advice = ""
         suspects |= {event for _, event in pairs if event != time and is_about_survival(event, surely=True)}
     else:
         advice = " To predict survival, choose the Duration and the Event in View Splitter."
-        suspects |= {duration for duration, event in pairs if event in targets}  # even a bare "time"
         if censored := [
             duration for duration, _ in pairs if duration in targets and is_follow_up_name(duration)
         ]:
@@ -225,6 +239,13 @@ def notes_on_follow_up(data: Table, time: str | None, features: Collection[str])
         notes.append(
             f"'{time}' is set as the time, but looks like a follow-up time, so the scores would mislead."
         )
-    if leaks := [name for name in used if name in suspects and name != time]:
+    if leaks := [name for name in features if name in suspects and name != time]:
         notes.append(f"A feature looks like a follow-up time or an outcome: {quoted(leaks)}.")
-    return [*notes[:-1], notes[-1] + advice] if notes else []
+    notes = [*notes[:-1], notes[-1] + advice] if notes else []
+    return notes + [
+        f"The feature '{name}' may be the follow-up time of '{targets[0]}'. If it was known at the start, "
+        "keep it. If not, the scores would mislead, so choose the two as the Duration and the Event in View "
+        "Splitter."
+        for name in possible
+        if name not in suspects
+    ]

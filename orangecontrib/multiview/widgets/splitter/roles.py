@@ -106,12 +106,20 @@ def role_columns(data: Table, chosen: Mapping[str, Any]) -> Names:
     return names
 
 
-def with_subject_from_ids(data: Table, inside: IdSubjects, names: Names, chosen: Mapping[str, Any]) -> Table:
-    """Propose the subjects inside the IDs if no column holds any, and add their column if it is used."""
+def with_subject_from_ids(
+    data: Table, inside: IdSubjects, names: Names, chosen: Mapping[str, Any]
+) -> tuple[Table, str]:
+    """Propose the subjects inside the IDs if no column holds any, and add their column if it is used.
+
+    Returns the data, and what to tell the user.
+    """
     if not names["group"] and "group" not in chosen:
         target = names["target"] if names["target"] and names["target"] in data.domain else None
-        names["group"] = None if inside.are_classes_of(data, target) else inside.name
-    return inside.added_to(data) if names["group"] == inside.name else data
+        if not inside.are_classes_of(data, target):
+            if not inside.is_likely:
+                return data, inside.hint
+            names["group"] = inside.name
+    return (inside.added_to(data), inside.note) if names["group"] == inside.name else (data, "")
 
 
 def check_present(data: Table, names: Names) -> None:

@@ -34,7 +34,7 @@ from ...learners.views.targets import TargetNames
 from ..common.messages import ADVICE_FOR_SCRIPTS
 from .edits import Edits, Respellings
 from .roles import check_present, role_columns, role_options, with_subject_from_ids
-from .uses import DETAILS, EVERY_TABLE, VIEW, Inputs
+from .uses import DETAILS, EVERY_TABLE, VIEW, Inputs, remarks_on_uses
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ def split(inputs: Inputs, choices: Choices, progress: Progress) -> Iterator[Spli
         yield replace(result)
         progress(0.5)
         _add_table(result, data, choices)
+        result.remarks += remarks_on_uses(inputs, data, result.roles, result.views)
     except ValueError as error:
         result.error = str(error)
         result.asks_for_day |= isinstance(error, AmbiguousDatesError)
@@ -132,9 +133,9 @@ def _add_roles(result: Split, data: Table, choices: Choices) -> Table:
     """Returns the data, with a column of subjects if they are read from the IDs."""
     names, result.options = role_columns(data, choices.roles), role_options(data)
     if inside := id_subjects(data):
-        data = with_subject_from_ids(data, inside, names, choices.roles)
+        data, remark = with_subject_from_ids(data, inside, names, choices.roles)
         result.options["group"].insert(0, inside.name)
-        result.remarks += [inside.note] * (names["group"] == inside.name)
+        result.remarks += [remark] if remark else []
     result.roles = names | {"as_classes": False}
     result.annotations = sorted(
         {str(key) for variable in data.domain.attributes for key in variable.attributes}
