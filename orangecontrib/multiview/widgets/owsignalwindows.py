@@ -47,7 +47,7 @@ class OWSignalWindows(ComputingWidget):
     icon = "icons/SignalWindows.svg"
     priority = 15
     keywords = "signal windows, sensor, accelerometer, wearable, audio, wav, mfcc, time series, features"
-    graph_name = "plot_view.plot"
+    graph_name = "plot_view.for_saving"
 
     class Inputs:
         signals = MultiInput("Signals", Table, default=True, filter_none=True)
