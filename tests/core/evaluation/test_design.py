@@ -123,7 +123,8 @@ def test_rows_of_a_subject_count_for_less_where_their_targets_are_alike():
     for y in (place % 2, 1 * (place < np.where(subjects % 2, 18, 2))):
         scoring = Scoring(design_of(dataset(y, groups=subjects), 5), 0)
         counts.append(scoring.cases(np.eye(2)[y])[scoring.names.index("CA")])
-    assert counts == pytest.approx([200, 200 / 12.8])  # each subject's residuals sum to 8: 64 / (20 / 4)
+    # Each subject's residuals sum to 8, so its 20 rows vary 64 / 5 times as much as independent ones.
+    assert counts == pytest.approx([200, 200 / 12.8 / (10 / 9 * (2.262157 / 1.959964) ** 2)])
 
 
 @pytest.mark.parametrize(("mixed", "balanced"), [(1, True), (4, True), (6, False)])

@@ -16,7 +16,7 @@ from ..stacking.inspection import as_in_all_rows
 from ..stacking.inspection import score as summary_score
 from ..targets import Folding
 from .design import Design, is_shared, units_of
-from .intervals import LEVEL, Estimate, Estimates, gain_interval, score_interval
+from .intervals import LEVEL, Z, Estimate, Estimates, gain_interval, score_interval
 
 #: More blocks steady the variance, which matters on few rows.
 BLOCKS, BLOCKS_OF_FEW_ROWS, FEW_ROWS = 10, 20, 500
@@ -55,7 +55,10 @@ class Scoring:
         residuals = self.target.residuals(self.y[self._cases])  # a subject's targets may be alike
         residuals = residuals - residuals.mean(axis=0)
         of_units = sum(np.sum(np.bincount(units[self._cases], column) ** 2) for column in residuals.T)
-        return max(1.0, float(of_units / (np.sum(residuals**2) or 1)))
+        # From few subjects, that likeness is itself uncertain, so Student's t takes the normal's place.
+        freedom = max(len(np.unique(units)) - 1, 1)
+        allowance = (freedom + 1) / freedom * (stdtrit(freedom, LEVEL) / Z) ** 2
+        return max(1.0, float(allowance * of_units / (np.sum(residuals**2) or 1)))
 
     def _can_score_alone(self) -> bool:
         if len(self.y) * self.target.n_outputs > MOST_CELLS_FOR_JACKKNIFE:
