@@ -16,7 +16,7 @@ from ..stacking.inspection import as_in_all_rows
 from ..stacking.inspection import score as summary_score
 from ..targets import Folding
 from .design import Design, is_shared, units_of
-from .intervals import LEVEL, Z, Estimate, Estimates, gain_interval, score_interval
+from .intervals import LEVEL, Estimate, Estimates, Z, gain_interval, score_interval
 
 #: More blocks steady the variance, which matters on few rows.
 BLOCKS, BLOCKS_OF_FEW_ROWS, FEW_ROWS = 10, 20, 500
