@@ -92,6 +92,7 @@ def test_intervals_and_the_chance_test_serve_any_kind_of_target():
 
 def test_folds_are_kept_apart_below_100_cases_unless_a_subject_has_several_classes():
     assert [design_of(dataset(np.arange(n) % 2), 5).folding.few for n in (99, 100)] == [True, False]
+    assert [design_of(dataset(1 * (np.arange(300) < n)), 5).folding.few for n in (19, 20)] == [True, False]
     subjects = np.arange(200) // 10
     assert design_of(dataset(subjects % 2, groups=subjects), 5).folding.few
     assert not design_of(dataset(np.arange(200) % 2, groups=subjects), 5).folding.few

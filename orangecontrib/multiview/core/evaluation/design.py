@@ -11,7 +11,7 @@ from scipy.stats.contingency import crosstab
 from ..data.dataset import Dataset, by_first_appearance
 from ..splitters import Fold
 from ..splitters.rule import split_groups, split_time
-from ..stacking.precision import FEW_CASES, count_cases
+from ..stacking.precision import FEW_CASES
 from ..targets import Folding
 from ..targets.ranking import share_within_folds
 
@@ -23,6 +23,8 @@ FEWEST_FOR_FEWER_FOLDS = 100
 LEAST_SHARE_COMPARED = 0.75
 #: Where subjects have several classes, it needs this share of the classes' variance to lie within folds.
 LEAST_SHARE_WITHIN = 0.5
+#: With fewer cases outside the largest class, each one changes a model noticeably.
+FEW_RARER_CASES = 20
 #: Balancing may cost a training set this share of its rows or groups.
 MOST_LEFT_OUT = 0.25
 
@@ -123,9 +125,7 @@ class Design:
         counts = np.zeros((len(sizes), strata.max() + 1))
         np.add.at(counts, (codes, strata), 1)
         even = self.is_crossed and bool(np.ptp(counts, axis=0).max() <= 1)
-        # Where a subject has several classes, a fold's pairs would share a subject, and be too easy to rank.
-        few = count_cases(self.data) < FEW_CASES and is_shared(strata, units_of(self.data)[self.rows])
-        return Folding(codes, even, self.is_crossed and few)
+        return Folding(codes, even, self.is_crossed and _has_few_cases(self.data))
 
     @cached_property
     def priors(self) -> np.ndarray:
@@ -165,6 +165,15 @@ class Design:
         return len(
             np.unique(np.concatenate([test[~np.isin(y[test], y[train])] for train, test in self.folds]))
         )
+
+
+def _has_few_cases(data: Dataset) -> bool:
+    """Not if a subject has several classes: a fold's pairs would share a subject, and be too easy to rank."""
+    strata, units = data.target.strata(data.y), units_of(data)
+    if strata is None or not is_shared(strata, units):
+        return False
+    sizes = np.bincount(strata[np.unique(units, return_index=True)[1]])
+    return bool(sizes.sum() < FEW_CASES or sizes.sum() - sizes.max() < FEW_RARER_CASES)
 
 
 def _balanced(
