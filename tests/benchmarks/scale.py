@@ -13,7 +13,7 @@ from orangecontrib.multiview.estimators import MultiViewStackingClassifier
 
 from ..apis import as_table
 from .common import header, row, timed
-from .sweep import study
+from .sweep.common import study
 
 N_COLUMNS, N_VIEWS, N_TEST_ROWS = 80, 4, 100_000
 
