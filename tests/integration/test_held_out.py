@@ -126,3 +126,12 @@ def test_an_ensembles_figure_for_new_data_is_chance_on_noise(learner):
 def test_a_bag_is_cross_validated_only_on_few_cases(n_rows, is_needed):
     learner, data = BaggedLearner(t=2), Noise(n_rows).draw(0)
     assert (learner.cross_validate(data, learner(data).curve()) is not None) == is_needed
+
+
+@pytest.mark.parametrize(("n_rows", "n_folds"), [(1200, 5), (4990, 2), (5000, 1)])
+def test_an_ensemble_is_tested_on_only_as_many_folds_as_hold_1000_cases(log, n_rows, n_folds):
+    learner, data = BoostedLearner(RecordingLearner(), t=1), as_table(*numbered_rows(n_rows)[:2])
+    curve = learner(data).curve()
+    log.clear()
+    learner.cross_validate(data, curve)
+    assert len(log) == n_folds

@@ -6,10 +6,10 @@ from ..base import Constant
 from ..data.dataset import Dataset
 from ..data.duplicates import mark_copies
 from ..parallel import Progress, part_of
-from ..splitters import make_folds
+from ..splitters import Fold, make_folds
 from ..splitters.rule import can_split
 from ..stacking.combiners.base import OWN_FOLDS
-from ..stacking.precision import FEW_CASES, count_cases
+from ..stacking.precision import FEW_CASES, MANY_CASES, count_cases
 from .bagging import Bag
 from .base import Curve
 from .boosting import Boost
@@ -27,7 +27,7 @@ def needs_folds(curve: Curve, data: Dataset) -> bool:
 def cross_validated_error(ensemble: Bag | Boost, data: Dataset, seed: int, progress: Progress) -> float:
     """Return the error rate, or the mean squared error, in folds that follow groups, copies and time."""
     data = mark_copies(data)
-    folds, errors = make_folds(data, "auto", OWN_FOLDS, seed), []
+    folds, errors = _enough_of(make_folds(data, "auto", OWN_FOLDS, seed), data), []
     for number, (train, test) in enumerate(folds):
         share = part_of(progress, number / len(folds), (number + 1) / len(folds))
         training = data.take(train)
@@ -36,3 +36,9 @@ def cross_validated_error(ensemble: Bag | Boost, data: Dataset, seed: int, progr
         errors.append(data.target.errors(predictor.predict(data.features.take(test)), data.y[test]))
     rows = np.concatenate([fold.test for fold in folds])
     return float(np.average(np.concatenate(errors), weights=data.unit_weights[rows]))
+
+
+def _enough_of(folds: list[Fold], data: Dataset) -> list[Fold]:
+    """The last folds that together test many cases. Each further one would cost a whole ensemble."""
+    counts = np.cumsum([count_cases(data.select(()).take(fold.test)) for fold in reversed(folds)])
+    return folds[-1 - int(np.searchsorted(counts, MANY_CASES)) :]

@@ -68,7 +68,7 @@ class _EnsembleLearner(EngineLearner):
         return marks if self.remembered is None else self.remembered.complete(marks, data)
 
     def cross_validate(self, data: Table, curve: Curve, progress: Progress = no_progress) -> float | None:
-        """Return the error in five folds, or None if the model's `curve` already gives that on new data."""
+        """Return the error in up to five folds, or None if the model's `curve` already estimates that."""
         training = self.prepare(data)
         if not needs_folds(curve, training.data):
             return None
