@@ -183,10 +183,8 @@ def _balanced(
 
     A unit counts for the stratum of most of its rows.
     """
-    _, of_unit = np.unique(
-        crosstab(units, strata, sparse=True).count.tocsr().argmax(axis=1), return_inverse=True
-    )
-    of_unit = of_unit.ravel()
+    usual = np.ravel(crosstab(units, strata, sparse=True).count.tocsr().argmax(axis=1))
+    of_unit = np.unique(usual, return_inverse=True)[1]
     sizes, n_rows = np.bincount(of_unit), np.bincount(units)
     shares = n_rows / np.bincount(of_unit, n_rows)[of_unit]  # of its stratum's rows
     tested = np.array(
