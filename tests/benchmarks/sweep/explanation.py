@@ -108,15 +108,13 @@ def timings(X, y, turned):
         seconds(model.feature_importances, data),
         seconds(estimator.feature_importances, X),
     )
-    if len(X) <= MOST_ROWS_TO_FIT:
-        yield "Contributions", "", seconds(model.contributions, data), seconds(estimator.contributions, X)
-    if len(X) <= MOST_ROWS_TO_FIT and X.shape[1] <= MOST_ROWS_TO_FIT / 2:
-        yield (
-            "Stability",
-            in_explain_stack(model, data, test_stability=True),
-            seconds(multiview.evaluate_features, data),
-            "",
-        )
+    yield "Contributions", "", seconds(model.contributions, data), seconds(estimator.contributions, X)
+    yield (
+        "Stability",
+        in_explain_stack(model, data, test_stability=True),
+        seconds(multiview.evaluate_features, data),
+        "",
+    )
 
 
 def features(n_rows):
