@@ -19,8 +19,7 @@ from .common import VIEWS, in_widget, study
 
 #: The wide study has so many rows, and a column for every `ROWS_PER_COLUMN` rows of the long one.
 WIDE_ROWS, ROWS_PER_COLUMN = 120, 3
-#: Models are trained on at most so many rows, since fitting is timed elsewhere. Contributions and stability
-#: are not timed on more rows, nor stability, which is mostly fitting, on more than half as many columns.
+#: Models are trained on at most so many rows, since fitting is timed elsewhere.
 MOST_ROWS_TO_FIT = 10_000
 
 
